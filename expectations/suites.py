@@ -1,0 +1,74 @@
+"""The rules. Each expectation carries the variable it condemns, the rule's name and the reason.
+
+Statistics such as `pm25_jump` are computed in `aqcast.air.faults`.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from great_expectations import ExpectationSuite
+from great_expectations.expectations import ExpectColumnValuesToBeBetween
+
+from aqcast.air.variables import MEASURED, MODELLED, POLLUTANTS, VARIABLES, Limits
+from aqcast.settings import Checks
+
+# No real air falls from these levels to exactly zero in an hour.
+FAR_FROM_ZERO = {"so2": 30, "no2": 30, "pm10": 40, "pm25": 30, "o3": 60, "co": 0.4}
+MOST_PM25_PER_PM10 = 2
+MOST_PM10_PER_WITNESS = 5
+
+
+def possible_readings(checks: Checks) -> ExpectationSuite:
+    """Values that cannot be readings. These go first, so that they do not distort the statistics."""
+    gap = "a gap written as zero"
+    return ExpectationSuite(
+        "possible readings",
+        [
+            *(_at_most(0, name, "zero_row", "zero", f"{gap}: the rest of the row is zero too") for name in MEASURED),
+            *(
+                _at_most(level, name, "zero_after", "zero", f"{gap}: it fell from above {level:g} at once")
+                for name, level in FAR_FROM_ZERO.items()
+            ),
+            *_limits(MEASURED, checks.limits),
+        ],
+    )
+
+
+def plausible_readings(checks: Checks) -> ExpectationSuite:
+    """Values that could be readings, but follow the pattern of a fault."""
+    jump = f"more than {checks.sigmas:g}σ from the hours on both sides, and nothing nearby confirms it"
+    stuck = "the same value for longer than a working instrument holds one of that size"
+    return ExpectationSuite(
+        "plausible readings",
+        [
+            _at_most(MOST_PM25_PER_PM10, "pm25", "inverted", "pm_ratio", "PM2.5 is far above PM10, which includes it"),
+            _at_most(MOST_PM25_PER_PM10, "pm10", "inverted", "pm_ratio", "PM10 is far below PM2.5, which it includes"),
+            _at_most(MOST_PM10_PER_WITNESS, "pm10", "alone", "pm_ratio", "PM10 is far above PM2.5 and every nearby station"),
+            *(_at_most(checks.sigmas, name, "jump", "jump", jump) for name in POLLUTANTS),
+            *(_at_most(0, name, "stuck", "stuck", stuck) for name in POLLUTANTS),
+        ],
+    )
+
+
+def possible_daily_readings(checks: Checks) -> ExpectationSuite:
+    gap = "a gap written as zero: the rest of the row is zero too"
+    zeros = [_at_most(0, name, "zero_row", "zero", gap) for name in POLLUTANTS]
+    return ExpectationSuite("possible daily readings", [*zeros, *_limits(POLLUTANTS, checks.limits)])
+
+
+def possible_runs(checks: Checks) -> ExpectationSuite:
+    return ExpectationSuite("possible runs", _limits(MODELLED, checks.run_limits))
+
+
+def _limits(variables: Sequence[str], chosen: Mapping[str, Limits]) -> list[ExpectColumnValuesToBeBetween]:
+    expectations = []
+    for name in variables:
+        low, high = chosen.get(name, VARIABLES[name].limits)
+        reason = f"outside the limits of {low:g} to {high:g} {VARIABLES[name].unit}"
+        meta = {"variable": name, "rule": "limit", "reason": reason}
+        expectations.append(ExpectColumnValuesToBeBetween(column=name, min_value=low, max_value=high, meta=meta))
+    return expectations
+
+
+def _at_most(most: float, variable: str, statistic: str, rule: str, reason: str) -> ExpectColumnValuesToBeBetween:
+    meta = {"variable": variable, "rule": rule, "reason": reason}
+    return ExpectColumnValuesToBeBetween(column=f"{variable}_{statistic}", max_value=most, meta=meta)

@@ -1,0 +1,3 @@
+from aqcast.cli import main
+
+main()

@@ -1,0 +1,46 @@
+"""Sums and rounding in integers.
+
+A floating-point sum depends on the order of its terms and on where a rolling window began. That
+would move an AQI that sits on a rounding boundary, and make a hindcast depend on how much was loaded.
+"""
+
+import polars as pl
+
+_SUM_SCALE = 10**6
+_ROUNDING_SCALE = 10**9  # finer than any mean of a day's millionths can come to a half
+_LARGEST = 1e9
+
+
+def _fixed(values: pl.Expr, scale: int) -> pl.Expr:
+    return (values.clip(-_LARGEST, _LARGEST) * scale).round().cast(pl.Int64, strict=False)
+
+
+def exact_mean(values: pl.Expr, at_least: int = 1) -> pl.Expr:
+    """The mean of a group, missing where it has fewer than `at_least` values."""
+    count = values.count().cast(pl.Int64)
+    return pl.when(count >= at_least).then(_fixed(values, _SUM_SCALE).sum() / (count * _SUM_SCALE))
+
+
+def exact_rolling_sum(values: pl.Expr, rows: int) -> pl.Expr:
+    """The sum over this row and those before it; missing values count as nothing."""
+    return _rolling_total(_fixed(values, _SUM_SCALE), rows) / _SUM_SCALE
+
+
+def rolling_count(values: pl.Expr, rows: int) -> pl.Expr:
+    return _rolling_total(values.is_not_null().cast(pl.Int64), rows)
+
+
+def exact_rolling_mean(values: pl.Expr, rows: int, at_least: int = 1) -> pl.Expr:
+    count = rolling_count(values, rows)
+    return pl.when(count >= at_least).then(_rolling_total(_fixed(values, _SUM_SCALE), rows) / (count * _SUM_SCALE))
+
+
+def _rolling_total(integers: pl.Expr, rows: int) -> pl.Expr:
+    return integers.fill_null(0).rolling_sum(rows, min_samples=1)
+
+
+def round_to_steps(values: pl.Expr, decimals: int) -> pl.Expr:
+    """Round half to even, and return the result as a whole number of steps of 10**-decimals."""
+    fixed, step = _fixed(values, _ROUNDING_SCALE), _ROUNDING_SCALE // 10**decimals
+    is_odd = fixed // step % 2
+    return (fixed + (step // 2 - 1) + is_odd) // step

@@ -1,0 +1,62 @@
+"""The frames that enter aqcast: their keys, columns and types."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from aqcast.air.variables import MEASURED, MODELLED, POLLUTANTS
+
+_TEXT_COLUMNS = ("station", "name", "city")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One kind of input. `name` is also its table in the database."""
+
+    name: str
+    keys: tuple[str, ...]
+    values: tuple[str, ...]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.keys + self.values
+
+    def schema(self, zone: str) -> pl.Schema:
+        types: dict[str, pl.DataType] = {"time": pl.Datetime("us", zone), "date": pl.Date(), "run_date": pl.Date()}
+        types |= dict.fromkeys(_TEXT_COLUMNS, pl.String())
+        return pl.Schema({column: types.get(column, pl.Float64()) for column in self.columns})
+
+    def conform(self, frame: pl.DataFrame, zone: str) -> pl.DataFrame:
+        """Exactly this kind's columns, with absent ones empty."""
+        return frame.select(
+            (pl.col(name) if name in frame.columns else pl.lit(None)).cast(dtype).alias(name)
+            for name, dtype in self.schema(zone).items()
+        )
+
+
+READINGS = Kind("readings", ("station", "time"), MEASURED)
+DAILY_READINGS = Kind("daily_readings", ("station", "date"), POLLUTANTS)
+RUNS = Kind("runs", ("station", "run_date", "time"), MODELLED)
+STATIONS = Kind("stations", ("station",), ("name", "city", "latitude", "longitude", "x_km", "y_km"))
+
+
+def with_floats(frame: pl.DataFrame, columns: Iterable[str]) -> pl.DataFrame:
+    """`frame` with these columns as floats, absent ones empty and NaN as missing."""
+    return frame.with_columns(
+        (pl.col(name).cast(pl.Float64).fill_nan(None) if name in frame.columns else pl.lit(None, pl.Float64)).alias(name)
+        for name in columns
+    )
+
+
+def joined_names(conditions: dict[str, pl.Expr]) -> pl.Expr:
+    """The names whose condition holds, joined by `+`; empty where none does."""
+    names = list(conditions)
+    every_subset = [
+        "+".join(name for bit, name in enumerate(names) if subset >> bit & 1) or None
+        for subset in range(2 ** len(names))
+    ]
+    subset = pl.sum_horizontal(
+        holds.fill_null(False).cast(pl.UInt32) * 2**bit for bit, holds in enumerate(conditions.values())
+    )
+    return pl.lit(pl.Series(every_subset, dtype=pl.String)).gather(subset)

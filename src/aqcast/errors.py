@@ -1,0 +1,17 @@
+"""Faults that a user can mend. Commands print these without a traceback."""
+
+
+class AqcastError(Exception):
+    """The message says what is wrong and what to do."""
+
+
+class UnreadableFileError(AqcastError):
+    """A file cannot be loaded; the message names file, line and cause."""
+
+
+class SettingsError(AqcastError):
+    """A setting or an option has a value that aqcast does not know."""
+
+
+class NoDataError(AqcastError):
+    """The home lacks the data that the request needs."""

@@ -1,0 +1,44 @@
+"""The folder that holds one deployment."""
+
+import os
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from aqcast.errors import SettingsError
+from aqcast.settings import Settings
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+    settings: Settings
+
+    @classmethod
+    def at(cls, path: str | Path | None = None) -> Self:
+        """The home at `path`, else at AQCAST_HOME, else in the current folder."""
+        folder = Path(path or os.environ.get("AQCAST_HOME") or ".").expanduser().resolve()
+        if folder.is_file():
+            raise SettingsError(f"{folder}: a home is a folder, and this is a file")
+        return cls(folder, Settings.read(folder / "aqcast.toml"))
+
+    @property
+    def inbox(self) -> Path:
+        return self.path / "inbox"
+
+    @property
+    def database(self) -> Path:
+        return self.path / "aqcast.duckdb"
+
+    @property
+    def lock(self) -> Path:
+        return self.path / "aqcast.lock"
+
+    @property
+    def models(self) -> Path:
+        return self.path / "models"
+
+    def date_of(self, moment: datetime) -> date:
+        return moment.astimezone(ZoneInfo(self.settings.timezone)).date()

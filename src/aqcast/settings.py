@@ -1,0 +1,95 @@
+"""What `aqcast.toml` can set. Every setting has a default."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from aqcast.air.gaps import FillMethod
+from aqcast.air.standards import BY_DATE, editions
+from aqcast.air.variables import MEASURED, MODELLED, POLLUTANTS, Limits
+from aqcast.errors import SettingsError
+
+
+def _one_of(names: tuple[str, ...]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in names:
+            raise ValueError(f"{name!r} is not one of {', '.join(names)}")
+        return name
+
+    return AfterValidator(check)
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not an IANA time zone, such as Asia/Shanghai") from None
+
+
+def _known_standard(name: str) -> str:
+    try:
+        editions(name)
+    except SettingsError as error:
+        raise ValueError(str(error)) from None
+    return name
+
+
+def _lowest_first(limits: Limits) -> Limits:
+    if not limits[0] < limits[1]:
+        raise ValueError("give the lower limit first")
+    return limits
+
+
+_Limits = Annotated[Limits, AfterValidator(_lowest_first)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Checks(_Section):
+    sigmas: float = Field(3.0, gt=0)
+    neighbour_km: float = Field(50.0, ge=0)
+    limits: dict[Annotated[str, _one_of(MEASURED)], _Limits] = {}
+    run_limits: dict[Annotated[str, _one_of(MODELLED)], _Limits] = {}
+
+
+class Gaps(_Section):
+    method: FillMethod = "neighbours"
+    max_hours: int = Field(3, ge=0, le=24)
+
+
+class Forecast(_Section):
+    cutoff_hour: int = Field(7, ge=0, le=23)
+    last_lead_day: int = Field(3, ge=0, le=15)
+    training_days: int = Field(730, ge=30, le=36500)
+
+
+class Settings(_Section):
+    timezone: Annotated[str, AfterValidator(_known_zone)] = "Asia/Shanghai"
+    standard: Annotated[str, AfterValidator(_known_standard)] = BY_DATE
+    not_monitored: dict[str, list[Annotated[str, _one_of(POLLUTANTS)]]] = {}
+    checks: Checks = Checks()
+    gaps: Gaps = Gaps()
+    forecast: Forecast = Forecast()
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        if not path.exists():
+            return cls()
+        try:
+            return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        except UnicodeDecodeError:
+            raise SettingsError(f"{path}: TOML must be saved as UTF-8") from None
+        except tomllib.TOMLDecodeError as error:
+            raise SettingsError(f"{path}: {error}") from None
+        except ValidationError as error:
+            causes = (
+                f"{path}: {'.'.join(str(part) for part in fault['loc'] if part != '[key]')}: "
+                + ("no such setting" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, "))
+                for fault in error.errors()
+            )
+            raise SettingsError("\n".join(causes)) from None
