@@ -6,7 +6,7 @@ Statistics such as `pm25_jump` are computed in `aqcast.air.faults`.
 from collections.abc import Mapping, Sequence
 
 from great_expectations import ExpectationSuite
-from great_expectations.expectations import ExpectColumnValuesToBeBetween
+from great_expectations.expectations.core.expect_column_values_to_be_between import ExpectColumnValuesToBeBetween
 
 from aqcast.air.variables import MEASURED, MODELLED, POLLUTANTS, VARIABLES, Limits
 from aqcast.settings import Checks
@@ -42,7 +42,9 @@ def plausible_readings(checks: Checks) -> ExpectationSuite:
         [
             _at_most(MOST_PM25_PER_PM10, "pm25", "inverted", "pm_ratio", "PM2.5 is far above PM10, which includes it"),
             _at_most(MOST_PM25_PER_PM10, "pm10", "inverted", "pm_ratio", "PM10 is far below PM2.5, which it includes"),
-            _at_most(MOST_PM10_PER_WITNESS, "pm10", "alone", "pm_ratio", "PM10 is far above PM2.5 and every nearby station"),
+            _at_most(
+                MOST_PM10_PER_WITNESS, "pm10", "alone", "pm_ratio", "PM10 is far above PM2.5 and every nearby station"
+            ),
             *(_at_most(checks.sigmas, name, "jump", "jump", jump) for name in POLLUTANTS),
             *(_at_most(0, name, "stuck", "stuck", stuck) for name in POLLUTANTS),
         ],

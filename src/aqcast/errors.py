@@ -15,3 +15,7 @@ class SettingsError(AqcastError):
 
 class NoDataError(AqcastError):
     """The home lacks the data that the request needs."""
+
+
+class StoreError(AqcastError):
+    """The database or a model file cannot be read or written."""

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Self
 from zoneinfo import ZoneInfo
@@ -33,8 +33,20 @@ class Home:
         return self.path / "aqcast.duckdb"
 
     @property
-    def lock(self) -> Path:
-        return self.path / "aqcast.lock"
+    def archive(self) -> Path:
+        return self.path / "archive"
+
+    @property
+    def quarantine(self) -> Path:
+        return self.path / "quarantine"
+
+    @property
+    def locks(self) -> Path:
+        return self.path / ".locks"
+
+    @property
+    def prefect(self) -> Path:
+        return self.path / ".prefect"
 
     @property
     def models(self) -> Path:
@@ -42,3 +54,6 @@ class Home:
 
     def date_of(self, moment: datetime) -> date:
         return moment.astimezone(ZoneInfo(self.settings.timezone)).date()
+
+    def today(self) -> date:
+        return self.date_of(datetime.now(UTC))

@@ -2,11 +2,12 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from aqcast.air.aqi import AqiRules
 from aqcast.air.gaps import FillMethod
 from aqcast.air.standards import BY_DATE, editions
 from aqcast.air.variables import MEASURED, MODELLED, POLLUTANTS, Limits
@@ -51,21 +52,21 @@ class _Section(BaseModel):
 
 
 class Checks(_Section):
-    sigmas: float = Field(3.0, gt=0)
-    neighbour_km: float = Field(50.0, ge=0)
+    sigmas: float = Field(default=3.0, gt=0)
+    neighbour_km: float = Field(default=50.0, ge=0)
     limits: dict[Annotated[str, _one_of(MEASURED)], _Limits] = {}
     run_limits: dict[Annotated[str, _one_of(MODELLED)], _Limits] = {}
 
 
 class Gaps(_Section):
     method: FillMethod = "neighbours"
-    max_hours: int = Field(3, ge=0, le=24)
+    max_hours: int = Field(default=3, ge=0, le=24)
 
 
 class Forecast(_Section):
-    cutoff_hour: int = Field(7, ge=0, le=23)
-    last_lead_day: int = Field(3, ge=0, le=15)
-    training_days: int = Field(730, ge=30, le=36500)
+    cutoff_hour: int = Field(default=7, ge=0, le=23)
+    last_lead_day: int = Field(default=3, ge=0, le=15)
+    training_days: int = Field(default=730, ge=30, le=36500)
 
 
 class Settings(_Section):
@@ -76,20 +77,33 @@ class Settings(_Section):
     gaps: Gaps = Gaps()
     forecast: Forecast = Forecast()
 
+    @property
+    def aqi_rules(self) -> AqiRules:
+        return AqiRules(self.standard, self.not_monitored)
+
     @classmethod
     def read(cls, path: Path) -> Self:
         if not path.exists():
             return cls()
         try:
-            return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            return cls.checked(tomllib.loads(path.read_text(encoding="utf-8-sig")), str(path))
         except UnicodeDecodeError:
             raise SettingsError(f"{path}: TOML must be saved as UTF-8") from None
         except tomllib.TOMLDecodeError as error:
             raise SettingsError(f"{path}: {error}") from None
+
+    @classmethod
+    def checked(cls, values: dict[str, Any], origin: str) -> Self:
+        try:
+            return cls.model_validate(values)
         except ValidationError as error:
             causes = (
-                f"{path}: {'.'.join(str(part) for part in fault['loc'] if part != '[key]')}: "
-                + ("no such setting" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, "))
+                f"{origin}: {'.'.join(str(part) for part in fault['loc'] if part != '[key]')}: "
+                + (
+                    "no such setting"
+                    if fault["type"] == "extra_forbidden"
+                    else fault["msg"].removeprefix("Value error, ")
+                )
                 for fault in error.errors()
             )
             raise SettingsError("\n".join(causes)) from None

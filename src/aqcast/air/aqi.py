@@ -1,6 +1,7 @@
 """The air quality index of HJ 633."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
@@ -8,15 +9,7 @@ import polars as pl
 
 from aqcast.air.arithmetic import round_to_steps
 from aqcast.air.frames import joined_names, with_floats
-from aqcast.air.standards import (
-    BY_DATE,
-    INDEX_STEPS,
-    LEVEL_TOPS,
-    POLLUTED_ABOVE,
-    PRIMARY_ABOVE,
-    Edition,
-    editions,
-)
+from aqcast.air.standards import BY_DATE, INDEX_STEPS, LEVEL_TOPS, POLLUTED_ABOVE, PRIMARY_ABOVE, Edition, editions
 from aqcast.air.variables import DECIMALS, POLLUTANTS
 from aqcast.errors import SettingsError
 
@@ -48,6 +41,27 @@ def hourly_aqi(
     return _with_aqi(hours, standard, not_monitored or {}, time, hourly=True)
 
 
+@dataclass(frozen=True)
+class AqiRules:
+    """The standard that a home uses, and what its stations are exempt from."""
+
+    standard: str = BY_DATE
+    not_monitored: NotMonitored = field(default_factory=dict)
+
+    def daily(self, days: pl.DataFrame, date: str = "date") -> pl.DataFrame:
+        return daily_aqi(days, self.standard, self.not_monitored, date)
+
+    def hourly(self, hours: pl.DataFrame) -> pl.DataFrame:
+        return hourly_aqi(hours, self.standard, self.not_monitored)
+
+    def for_cities(self, stations: pl.DataFrame) -> "AqiRules":
+        """Rules for rows whose `station` is a city: exempt from what all its stations are exempt from."""
+        exempt = {name: is_exempt(name, self.not_monitored) for name in POLLUTANTS}
+        cities = stations.drop_nulls("city").with_columns(**exempt).group_by("city").agg(pl.col(POLLUTANTS).all())
+        by_city = {row["city"]: [name for name in POLLUTANTS if row[name]] for row in cities.iter_rows(named=True)}
+        return AqiRules(self.standard, by_city)
+
+
 def level(aqi: pl.Expr) -> pl.Expr:
     return (pl.sum_horizontal([aqi > top for top in LEVEL_TOPS], ignore_nulls=False) + 1).cast(pl.Int8)
 
@@ -66,7 +80,7 @@ def _with_aqi(frame: pl.DataFrame, standard: str, exempt: NotMonitored, when: st
     measures = [*POLLUTANTS, "o3_1h", "so2_24h"]
     iaqis = {pollutant: pl.col(name) for pollutant, name in zip(POLLUTANTS, IAQI_COLUMNS, strict=True)}
     largest, aqi = pl.max_horizontal(IAQI_COLUMNS), pl.col("aqi")
-    complete = pl.all_horizontal(iaqi.is_not_null() | _is_exempt(name, exempt) for name, iaqi in iaqis.items())
+    complete = pl.all_horizontal(iaqi.is_not_null() | is_exempt(name, exempt) for name, iaqi in iaqis.items())
     exceeding = joined_names({name: iaqi > POLLUTED_ABOVE for name, iaqi in iaqis.items()})
     index = (
         with_floats(frame, measures)
@@ -115,7 +129,7 @@ def iaqi_table(breakpoints: tuple[float, ...], decimals: int) -> np.ndarray:
     return np.array(table, dtype=np.int16)
 
 
-def _is_exempt(pollutant: str, not_monitored: NotMonitored) -> pl.Expr:
+def is_exempt(pollutant: str, not_monitored: NotMonitored) -> pl.Expr:
     stations = [station for station, pollutants in not_monitored.items() if pollutant in pollutants]
     if not stations or EVERY_STATION in stations:
         return pl.lit(bool(stations))

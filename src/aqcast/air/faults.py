@@ -52,10 +52,17 @@ def zero_statistics(grid: pl.DataFrame) -> pl.DataFrame:
     air_is_blank = (zeros >= 4) | ((zeros == reported) & (zeros >= 2))
     weather_is_blank = (pl.col("humidity") == 0) | (pl.col("pressure") == 0)
     blank = dict.fromkeys(POLLUTANTS, air_is_blank) | dict.fromkeys(WEATHER, weather_is_blank)
-    return grid.lazy().with_columns(
-        *(_at_zero(name, is_blank.cast(pl.Float64)).alias(f"{name}_zero_row") for name, is_blank in blank.items()),
-        *(_at_zero(name, _last(pl.col(name), pl.col(name) != 0)).alias(f"{name}_zero_after") for name in POLLUTANTS),
-    ).collect()
+    return (
+        grid.lazy()
+        .with_columns(
+            *(_at_zero(name, is_blank.cast(pl.Float64)).alias(f"{name}_zero_row") for name, is_blank in blank.items()),
+            *(
+                _at_zero(name, _last(pl.col(name), pl.col(name) != 0)).alias(f"{name}_zero_after")
+                for name in POLLUTANTS
+            ),
+        )
+        .collect()
+    )
 
 
 def pattern_statistics(grid: pl.DataFrame, neighbours: pl.DataFrame) -> pl.DataFrame:
@@ -170,7 +177,9 @@ def _with_stuck(frame: pl.LazyFrame, name: str, witnesses: _Witnesses) -> pl.Laz
     value, time = pl.col(name), pl.col("time")
     suspect_hours = pl.lit(None, pl.Int32)
     for steps, hours in _STUCK_HOURS[name].items():
-        suspect_hours = pl.when(value * 10 ** DECIMALS[name] >= steps).then(pl.lit(hours, pl.Int32)).otherwise(suspect_hours)
+        suspect_hours = (
+            pl.when(value * 10 ** DECIMALS[name] >= steps).then(pl.lit(hours, pl.Int32)).otherwise(suspect_hours)
+        )
 
     # A short gap, such as the daily calibration, does not end a run.
     held = value.forward_fill(limit=2).over("station")
@@ -206,9 +215,10 @@ def _with_pm_ratios(frame: pl.LazyFrame, witnesses: _Witnesses) -> pl.LazyFrame:
     # Dust is mostly coarse, so PM2.5 counts for more than a neighbour does.
     nearby = witnesses.highest(pl.max_horizontal(_around(coarse)))
     alone = coarse / pl.max_horizontal(nearby, 1.6 * fine, _PM_NOISE)
+    can_compare = (witnesses.highest(coarse) + fine + _after(coarse)).is_not_null()
     return frame.with_columns(
         pm25_inverted=pl.when(~coarse_fell).then(inverted),
         pm10_inverted=pl.when(coarse_fell).then(inverted),
-        pm10_alone=pl.when(coarse >= _EPISODE["pm10"], witnesses.highest(coarse).is_not_null(), fine.is_not_null()).then(alone),
+        pm10_alone=pl.when(coarse >= _EPISODE["pm10"], can_compare).then(alone),
         pm10_alone_known_at=pl.col("time") + HOUR,
     )

@@ -44,7 +44,9 @@ STATIONS = Kind("stations", ("station",), ("name", "city", "latitude", "longitud
 def with_floats(frame: pl.DataFrame, columns: Iterable[str]) -> pl.DataFrame:
     """`frame` with these columns as floats, absent ones empty and NaN as missing."""
     return frame.with_columns(
-        (pl.col(name).cast(pl.Float64).fill_nan(None) if name in frame.columns else pl.lit(None, pl.Float64)).alias(name)
+        (pl.col(name).cast(pl.Float64).fill_nan(None) if name in frame.columns else pl.lit(None, pl.Float64)).alias(
+            name
+        )
         for name in columns
     )
 

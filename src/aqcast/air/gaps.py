@@ -45,7 +45,9 @@ def _fill(values: pl.Expr, method: FillMethod, max_hours: int) -> pl.Expr:
             (after + 1, values.shift(-1).over("station").gather(after)),
         ]
         heights = [height for _, height in points]
-        estimate = _polynomial(row, points).clip(pl.min_horizontal(heights), pl.max_horizontal(heights)).fill_null(estimate)
+        estimate = (
+            _polynomial(row, points).clip(pl.min_horizontal(heights), pl.max_horizontal(heights)).fill_null(estimate)
+        )
     return pl.when(fillable).then(estimate.round(6))
 
 

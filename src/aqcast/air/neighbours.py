@@ -31,7 +31,9 @@ def find_neighbours(stations: pl.DataFrame, within_km: float) -> pl.DataFrame:
 
 def _on_globe(stations: pl.DataFrame, within_km: float) -> pl.DataFrame:
     latitude, longitude = np.radians(stations.select("latitude", "longitude").to_numpy()).T
-    points = np.column_stack([np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)])
+    points = np.column_stack(
+        [np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)]
+    )
     own, other = _nearest(points * _EARTH_RADIUS_KM, within_km)
     east = np.sin(longitude[other] - longitude[own]) * np.cos(latitude[own])
     return _pairs(stations, own, other, east * _EARTH_RADIUS_KM, (latitude[other] - latitude[own]) * _EARTH_RADIUS_KM)
@@ -61,6 +63,8 @@ def _nearest(points: np.ndarray, within_km: float) -> tuple[np.ndarray, np.ndarr
     return own, found[own, rank]
 
 
-def _pairs(stations: pl.DataFrame, own: np.ndarray, other: np.ndarray, east: np.ndarray, north: np.ndarray) -> pl.DataFrame:
+def _pairs(
+    stations: pl.DataFrame, own: np.ndarray, other: np.ndarray, east: np.ndarray, north: np.ndarray
+) -> pl.DataFrame:
     names = stations["station"]
     return pl.DataFrame(dict(zip(_SCHEMA, [names.gather(own), names.gather(other), east, north], strict=True)), _SCHEMA)

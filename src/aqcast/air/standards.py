@@ -62,11 +62,7 @@ HJ_633_2026 = replace(
 )
 
 BY_DATE = "HJ 633"
-STANDARDS = {
-    BY_DATE: (HJ_633_2012, HJ_633_2026),
-    HJ_633_2012.name: (HJ_633_2012,),
-    HJ_633_2026.name: (HJ_633_2026,),
-}
+STANDARDS = {BY_DATE: (HJ_633_2012, HJ_633_2026), HJ_633_2012.name: (HJ_633_2012,), HJ_633_2026.name: (HJ_633_2026,)}
 
 
 def editions(standard: str) -> tuple[Edition, ...]:

@@ -1,0 +1,1 @@
+"""The DuckDB database and the model files. Only this package reads `sql/`."""

@@ -1,0 +1,1 @@
+SELECT DISTINCT city FROM city_daily;

@@ -1,0 +1,131 @@
+"""Opens the home's database for one process at a time, and moves frames in and out."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from importlib.resources import files
+from typing import Any, Self
+from zoneinfo import ZoneInfo
+
+import duckdb
+import polars as pl
+
+from aqcast.errors import NoDataError, StoreError
+from aqcast.home import Home
+from aqcast.store.locking import turn
+
+_NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
+
+
+@dataclass(frozen=True)
+class Span:
+    """Some stations over some dates, both ends included. None sets no bound."""
+
+    stations: Collection[str] | None = None
+    first: date | None = None
+    last: date | None = None
+
+    def has(self, column: str = "station") -> pl.Expr:
+        return pl.lit(True) if self.stations is None else pl.col(column).is_in(list(self.stations))
+
+    def widened(self, before: timedelta, after: timedelta) -> Self:
+        return replace(self, first=self.first and self.first - before, last=self.last and self.last + after)
+
+
+EVERYTHING = Span()
+
+
+class Database:
+    """`by` names the column that a span's dates apply to; other keywords ask for equal values."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, zone: str) -> None:
+        self.connection, self.zone = connection, zone
+
+    def select(self, table: str, span: Span = EVERYTHING, by: str = "date", **equal: object) -> pl.DataFrame:
+        condition, values = self._where(table, span, by, equal)
+        return self.connection.sql(f"FROM {table} WHERE {condition}", params=values).pl()
+
+    def delete(self, table: str, span: Span = EVERYTHING, by: str = "date", **equal: object) -> None:
+        condition, values = self._where(table, span, by, equal)
+        self.connection.execute(f"DELETE FROM {table} WHERE {condition}", values)
+
+    def insert(self, table: str, rows: pl.DataFrame) -> None:
+        with self._named(rows, "new_rows"):
+            self.connection.execute(f"INSERT INTO {table} BY NAME FROM new_rows")
+
+    def replace(
+        self, table: str, rows: pl.DataFrame, span: Span = EVERYTHING, by: str = "date", **equal: object
+    ) -> None:
+        self.delete(table, span, by, **equal)
+        self.insert(table, rows.with_columns(**{name: pl.lit(value) for name, value in equal.items()}))
+
+    def delete_keys(self, table: str, keys: pl.DataFrame) -> None:
+        matches = " AND ".join(f"{table}.{key} = old_keys.{key}" for key in keys.columns)
+        with self._named(keys, "old_keys"):
+            self.connection.execute(f"DELETE FROM {table} USING old_keys WHERE {matches}")
+
+    def last_id(self, table: str, column: str) -> int:
+        return int(self.connection.execute(f"SELECT coalesce(max({column}), 0) FROM {table}").fetchall()[0][0])
+
+    def query(self, name: str, **parameters: object) -> pl.DataFrame:
+        return self.connection.sql(sql_text(name), params=parameters).pl()
+
+    @contextmanager
+    def _named(self, rows: pl.DataFrame, name: str) -> Iterator[None]:
+        self.connection.register(name, rows)
+        yield
+        self.connection.unregister(name)
+
+    def _where(self, table: str, span: Span, by: str, equal: dict[str, object]) -> tuple[str, list[object]]:
+        tests = {f"{column} = ?": value for column, value in equal.items()}
+        if span.stations is not None:
+            tests[f"{'city' if 'city_' in table else 'station'} IN (SELECT unnest(?::VARCHAR[]))"] = list(span.stations)
+        if span.first:
+            tests[f"{by} >= ?"] = self._start_of(span.first, by)
+        if span.last:
+            tests[f"{by} < ?"] = self._start_of(span.last + timedelta(days=1), by)
+        return " AND ".join(tests) or "true", list(tests.values())
+
+    def _start_of(self, day: date, column: str) -> date:
+        return datetime.combine(day, time(), ZoneInfo(self.zone)) if column == "time" else day
+
+
+@contextmanager
+def open_database(home: Home, create: bool = False) -> Iterator[Database]:
+    """One transaction on the up-to-date database: all of the block is stored, or none."""
+    if not create and not home.database.exists():
+        raise NoDataError(f"{home.path} holds no aqcast data yet; run `aqcast ingest`, or name another --home")
+    with turn(home.locks, "database"):
+        try:
+            with duckdb.connect(home.database, config=_NO_DOWNLOADS) as connection:
+                connection.execute("SET enable_progress_bar = false; SET TimeZone = ?", [home.settings.timezone])
+                _migrate(connection, home)
+                connection.begin()
+                yield Database(connection, home.settings.timezone)
+                connection.commit()
+        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            raise StoreError(f"{home.database}: {error}") from error
+
+
+def sql_text(name: str) -> str:
+    return (files("aqcast.sql") / "queries" / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def _migrate(connection: duckdb.DuckDBPyConnection, home: Home) -> None:
+    scripts = {
+        int(file.name[:3]): file
+        for file in (files("aqcast.sql") / "migrations").iterdir()
+        if file.name.endswith(".sql")
+    }
+    applied = connection.execute(sql_text("schema_version")).fetchall()[0][0]
+    if applied > max(scripts):
+        raise StoreError(
+            f"{home.database} was written by a newer aqcast (schema {applied}; this one knows {max(scripts)}). "
+            "Upgrade aqcast, or restore a backup made with this version."
+        )
+    for number in sorted(number for number in scripts if number > applied):
+        connection.begin()
+        connection.execute(scripts[number].read_text(encoding="utf-8"))
+        connection.execute("INSERT INTO migrations VALUES (?, ?)", [number, scripts[number].name])
+        connection.commit()

@@ -1,0 +1,45 @@
+"""The tables that users can export, each in the order of its key."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from aqcast.errors import NoDataError, SettingsError
+from aqcast.store.database import Database, Span
+
+
+class Exported(NamedTuple):
+    dated_by: str
+    order: tuple[str, ...]
+
+
+_FORECAST = Exported("issue_date", ("issue_date", "target_date"))
+TABLES = {
+    "forecasts": _FORECAST,
+    "hindcasts": _FORECAST,
+    "city_forecasts": _FORECAST,
+    "city_hindcasts": _FORECAST,
+    "daily": Exported("date", ("date",)),
+    "city_daily": Exported("date", ("date",)),
+    "hourly": Exported("time", ("time",)),
+    "flags": Exported("date", ("kind", "run_date", "date", "time", "variable")),
+    "revisions": Exported("coalesce(run_date, date, time::DATE)", ("load_id", "run_date", "date", "time", "variable")),
+}
+
+
+def read_table(database: Database, name: str, span: Span, method: str) -> pl.DataFrame:
+    name = name.lower().replace("-", "_")
+    if name not in TABLES:
+        raise SettingsError(f"no table called {name!r}; choose from {', '.join(TABLES)}")
+    place = "city" if name.startswith("city_") else "station"
+    require_known(database, place, span)
+    equal = {"forecaster": method} if name.endswith("hindcasts") else {}
+    rows = database.select(name, span, TABLES[name].dated_by, **equal)
+    return rows.sort(place, *TABLES[name].order).select(place, pl.exclude(place, "forecaster"))
+
+
+def require_known(database: Database, place: str, span: Span) -> None:
+    known = database.select("stations")["city"] if place == "city" else database.select("coverage")["station"]
+    if unknown := set(span.stations or ()) - set(known):
+        some = ", ".join(known.drop_nulls().unique().sort().head(10))
+        raise NoDataError(f"no {place} called {', '.join(sorted(unknown))}; the home has {some or 'none'}")
