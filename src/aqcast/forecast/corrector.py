@@ -1,0 +1,146 @@
+"""Learns one pollutant's departure from its recent level: a ridge regression, then LightGBM on the rest.
+
+Trees alone need more than the year of runs that most centres have. The line carries what is simple
+and extrapolates; the trees start from it (`init_score`) and add what depends on the weather's state.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import lightgbm
+import numpy as np
+import polars as pl
+
+from aqcast.forecast.features import Inputs, inputs_for
+
+FEWEST_DAYS_FOR_TREES = 28
+
+_RIDGE_PENALTY = 300
+_LINE_SHARE = 0.85
+_FADE_PER_DAY = 0.4
+_LARGEST_Z = 5
+_FOLD_DAYS, _FOLDS = 7, 2
+_ROUNDS = 100
+_TREES = {
+    "objective": "l2",
+    "learning_rate": 0.03,
+    "num_leaves": 12,
+    "min_data_in_leaf": 20,
+    "extra_trees": True,
+    "feature_fraction": 0.3,
+    "max_bin": 31,
+    "seed": 0,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A ridge regression on anomalies, where a missing one counts as none."""
+
+    slopes: np.ndarray
+    bounds: np.ndarray
+    intercept: float
+
+    @classmethod
+    def fit(cls, terms: np.ndarray, target: np.ndarray, prior: np.ndarray) -> Self:
+        """Shrinks towards `prior`, which is also the answer when there is nothing to learn from."""
+        if not len(target):
+            return cls(prior, np.full(len(prior), 3.0), 0.0)
+        design = np.column_stack([terms, np.ones(len(target))])
+        gram = design.T @ design
+        spread = np.sqrt(gram.diagonal() / len(target))
+        penalty = np.diag(_RIDGE_PENALTY * spread**2 + 1e-6)
+        change = np.linalg.solve(gram + penalty, design.T @ (target - terms @ prior))
+        bounds = np.where(prior == 0, _LARGEST_Z * spread[:-1], 3.0)
+        # Rounded, since the last bits of a matrix product depend on the processor and its threads.
+        return cls((prior + change[:-1]).round(7), bounds.round(5), round(float(change[-1]), 7))
+
+    def parts(self, terms: np.ndarray) -> np.ndarray:
+        return np.clip(terms, -self.bounds, self.bounds) * self.slopes
+
+    def predict(self, terms: np.ndarray) -> np.ndarray:
+        return self.parts(terms).sum(axis=1) + self.intercept
+
+
+@dataclass(frozen=True)
+class Corrector:
+    inputs: Inputs
+    line: Line
+    boosters: list[lightgbm.Booster]
+
+    def predict(self, cases: pl.DataFrame) -> np.ndarray:
+        features, terms = _matrices(cases, self.inputs)
+        if not self.boosters:
+            return self.line.predict(terms)
+        trees = np.mean([booster.predict(features, num_threads=1) for booster in self.boosters], axis=0)
+        return _LINE_SHARE * self.line.predict(terms) + trees
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "inputs": self.inputs._asdict(),
+            "slopes": self.line.slopes.tolist(),
+            "bounds": self.line.bounds.tolist(),
+            "intercept": self.line.intercept,
+            "boosters": [booster.model_to_string() for booster in self.boosters],
+        }
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        line = Line(np.array(saved["slopes"]), np.array(saved["bounds"]), saved["intercept"])
+        return cls(Inputs(**saved["inputs"]), line, [lightgbm.Booster(model_str=text) for text in saved["boosters"]])
+
+
+def fit_corrector(cases: pl.DataFrame, pollutant: str, with_run: bool) -> tuple[Corrector, np.ndarray]:
+    """The corrector, and each case's out-of-sample error (NaN where the case could not be used).
+
+    Alternate weeks make two folds. Each grows its own trees and is judged on the other's weeks;
+    the corrector averages both, so honest errors cost no extra training.
+    """
+    inputs = inputs_for(pollutant, with_run)
+    departure = (cases[f"{pollutant}_outcome"] - cases[f"{pollutant}_level"]).to_numpy().astype(np.float64)
+    usable = ~np.isnan(departure)
+    if with_run:
+        usable &= ~np.isnan(cases[f"{pollutant}_run"].to_numpy())
+    cases, target = cases.select("target_date", *inputs.names).filter(usable), departure[usable]
+    features, terms = _matrices(cases, inputs)
+    prior = _prior(inputs, pollutant, with_run)
+    day = cases["target_date"].to_physical().to_numpy()
+    grows_trees = len(np.unique(day)) >= FEWEST_DAYS_FOR_TREES
+
+    boosters, predicted = [], np.empty(len(target))
+    for fold in range(_FOLDS):
+        held_out = day // _FOLD_DAYS % _FOLDS == fold
+        line = Line.fit(terms[~held_out], target[~held_out], prior).predict(terms)
+        predicted[held_out] = line[held_out]
+        if grows_trees and not held_out.all():
+            start = _LINE_SHARE * line
+            rows = lightgbm.Dataset(features[~held_out], target[~held_out], init_score=start[~held_out].round(6))
+            boosters.append(lightgbm.train(_TREES, rows, _ROUNDS))
+            if held_out.any():
+                predicted[held_out] = start[held_out] + boosters[-1].predict(features[held_out], num_threads=1)
+    errors = np.full(len(usable), np.nan)
+    errors[usable] = target - predicted
+    return Corrector(inputs, Line.fit(terms, target, prior), boosters), errors
+
+
+def _matrices(cases: pl.DataFrame, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+    """What the trees see, and the line's terms."""
+    names = inputs.names
+    features = cases.select(pl.col(names).cast(pl.Float32)).to_numpy(order="c")
+    terms = features[:, [names.index(name) for name in (*inputs.steady, *inputs.fading)]].astype(np.float64)
+    terms[np.isnan(terms)] = 0
+    terms[:, len(inputs.steady) :] *= _FADE_PER_DAY ** cases["lead_day"].to_numpy()[:, None]
+    return features, terms
+
+
+def _prior(inputs: Inputs, pollutant: str, with_run: bool) -> np.ndarray:
+    """Before any training: part of the run's departure from its usual level, and of this morning's."""
+    steady = {f"{pollutant}_run": 0.4} if with_run else {f"{pollutant}_season": 0.3}
+    fading = {f"{pollutant}_latest": 0.35}
+    return np.array(
+        [steady.get(name, 0.0) for name in inputs.steady] + [fading.get(name, 0.0) for name in inputs.fading]
+    )

@@ -1,0 +1,113 @@
+"""A trained model: for each pollutant, a corrector for days that a run reaches and one for days it does not."""
+
+import hashlib
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+from threadpoolctl import ThreadpoolController
+
+from aqcast.air.variables import POLLUTANTS
+from aqcast.forecast.corrector import Corrector, fit_corrector
+from aqcast.forecast.spread import error_ensemble
+
+# Raise this when a feature changes its meaning: older models are then retrained, not misapplied.
+FEATURE_VERSION = 1
+# The readings usually go back further than the runs, so their corrector has a say even where a run reaches.
+READINGS_SHARE = 0.15
+
+_THREAD_POOLS = ThreadpoolController()
+
+
+@dataclass(frozen=True)
+class Branch:
+    """The correctors for one of the two kinds of day, and their errors by lead day, member and pollutant."""
+
+    correctors: dict[str, Corrector]
+    errors: np.ndarray
+
+
+@dataclass(frozen=True)
+class Model:
+    train_date: date
+    cases: int
+    with_run: Branch
+    without_run: Branch
+
+    @cached_property
+    def text(self) -> str:
+        """The model as JSON, with LightGBM's own text format inside."""
+        branches = {
+            name: {
+                "correctors": {pollutant: corrector.to_json() for pollutant, corrector in branch.correctors.items()},
+                "errors": branch.errors.tolist(),
+            }
+            for name, branch in [("with_run", self.with_run), ("without_run", self.without_run)]
+        }
+        return json.dumps({"train_date": str(self.train_date), "cases": self.cases, **branches})
+
+    @property
+    def version(self) -> str:
+        return version_of(self.train_date, self.text)
+
+    @property
+    def has_trees(self) -> bool:
+        return any(corrector.boosters for corrector in self.without_run.correctors.values())
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        saved = json.loads(text)
+        with_run, without_run = (
+            Branch(
+                {
+                    pollutant: Corrector.from_json(corrector)
+                    for pollutant, corrector in saved[name]["correctors"].items()
+                },
+                np.array(saved[name]["errors"]),
+            )
+            for name in ("with_run", "without_run")
+        )
+        model = cls(date.fromisoformat(saved["train_date"]), saved["cases"], with_run, without_run)
+        vars(model)["text"] = text  # LightGBM does not write a loaded model back letter for letter
+        return model
+
+
+def version_of(train_date: date, text: str) -> str:
+    return f"{train_date:%Y%m%d}-{hashlib.sha256(text.encode()).hexdigest()[:10]}"
+
+
+def train_model(cases: pl.DataFrame, train_date: date) -> Model:
+    """Learn from the cases whose target day was over by `train_date`. The same cases give the same model."""
+    cases = cases.filter(pl.col("target_date") < train_date)
+    # Each fit keeps to one thread, so that the result does not depend on the number of cores.
+    with _THREAD_POOLS.limit(limits=1, user_api="blas"), ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        fits = {
+            with_run: [pool.submit(fit_corrector, cases, pollutant, with_run) for pollutant in POLLUTANTS]
+            for with_run in (True, False)
+        }
+    run_fits, reading_fits = ([fit.result() for fit in fits[with_run]] for with_run in (True, False))
+    run_errors, reading_errors = (np.column_stack([errors for _, errors in fit]) for fit in (run_fits, reading_fits))
+    lead_day = cases["lead_day"].to_numpy()
+    return Model(
+        train_date,
+        len(cases),
+        with_run=_branch(run_fits, blend(run_errors, reading_errors), lead_day),
+        without_run=_branch(reading_fits, reading_errors, lead_day),
+    )
+
+
+def blend(with_run: np.ndarray, without_run: np.ndarray) -> np.ndarray:
+    return (1 - READINGS_SHARE) * with_run + READINGS_SHARE * without_run
+
+
+def _branch(fits: list[tuple[Corrector, np.ndarray]], errors: np.ndarray, lead_day: np.ndarray) -> Branch:
+    leads = range(lead_day[~np.isnan(errors).all(axis=1)].max(initial=0) + 1)
+    return Branch(
+        {pollutant: corrector for pollutant, (corrector, _) in zip(POLLUTANTS, fits, strict=True)},
+        np.stack([error_ensemble(errors[lead_day == lead]) for lead in leads]),
+    )

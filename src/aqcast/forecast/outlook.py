@@ -1,0 +1,115 @@
+"""Turns an ensemble into the forecast table: issued values, their AQI, ranges and probabilities."""
+
+import numpy as np
+import polars as pl
+
+from aqcast.air.aqi import IAQI_COLUMNS, AqiRules, is_exempt
+from aqcast.air.daily import city_values
+from aqcast.air.standards import LEVEL_TOPS, POLLUTED_ABOVE, PRIMARY_ABOVE
+from aqcast.air.variables import DECIMALS, POLLUTANTS
+from aqcast.forecast.prediction import Ensemble
+
+RANGE_COVERAGE = 0.8
+RANGE_COLUMNS = tuple(f"{name}_{end}" for name in POLLUTANTS for end in ("low", "high"))
+LEVEL_CHANCES = tuple(f"p_level_{level}" for level in range(1, len(LEVEL_TOPS) + 2))
+PRIMARY_CHANCES = tuple(f"p_primary_{name}" for name in (*POLLUTANTS, "none"))
+
+_DAY = ("issue_date", "target_date", "lead_day")
+_SCALE = np.array([10.0 ** (DECIMALS[name] + 1 + (name == "co")) for name in POLLUTANTS])
+
+
+def station_outlook(ensemble: Ensemble, rules: AqiRules) -> pl.DataFrame:
+    members = _rounded(ensemble.members)
+    iaqis = _iaqis(ensemble.labels, members, rules)
+    values = _issued_values(ensemble.labels, _rounded(ensemble.values), members, iaqis, rules)
+    return _with_spread(with_values(ensemble.labels, values, rules), members, iaqis)
+
+
+def city_outlook(ensemble: Ensemble, issued: pl.DataFrame, stations: pl.DataFrame, rules: AqiRules) -> pl.DataFrame:
+    """A city's concentrations are the mean of its stations' issued ones, and so is each member."""
+    means = city_values(issued, stations, by=_DAY).rename({"city": "station"})
+    labels = means.select("station", *_DAY, "stations")
+    cities = labels.rename({"station": "city"}).with_row_index("city_row")
+    rows = (
+        issued.with_row_index("row")
+        .join(stations.select("station", "city"), on="station")
+        .join(cities, on=["city", *_DAY])
+        .sort("row")
+    )
+    chosen = ensemble.members[rows["row"].to_numpy()]
+    total, count = np.zeros((2, len(labels), *chosen.shape[1:]))
+    np.add.at(total, rows["city_row"].to_numpy(), np.nan_to_num(chosen))
+    np.add.at(count, rows["city_row"].to_numpy(), ~np.isnan(chosen))
+    members, rules = _rounded(total / np.where(count > 0, count, np.nan)), rules.for_cities(stations)
+    table = with_values(labels, means.select(POLLUTANTS).to_numpy(), rules)
+    return _with_spread(table, members, _iaqis(labels, members, rules)).rename({"station": "city"})
+
+
+def with_values(labels: pl.DataFrame, values: np.ndarray, rules: AqiRules) -> pl.DataFrame:
+    """The labels with these concentrations, and the AQI that follows from them."""
+    concentrations = pl.DataFrame(_rounded(values), schema=POLLUTANTS, orient="row", nan_to_null=True)
+    table = labels.hstack(concentrations).with_columns(
+        pl.when(~is_exempt(name, rules.not_monitored)).then(name) for name in POLLUTANTS
+    )
+    return rules.daily(table, date="target_date").drop(*IAQI_COLUMNS, "exceeding_pollutants")
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    return np.round(values * _SCALE) / _SCALE
+
+
+def _iaqis(labels: pl.DataFrame, members: np.ndarray, rules: AqiRules) -> np.ndarray:
+    """The IAQI of every member, or -1 where its pollutant is not forecast."""
+    rows = labels.select("station", "target_date")[np.repeat(np.arange(len(labels)), members.shape[1])]
+    concentrations = pl.DataFrame(members.reshape(-1, len(POLLUTANTS)), schema=POLLUTANTS, orient="row")
+    indexed = rules.daily(rows.hstack(concentrations), date="target_date")
+    return indexed.select(pl.col(IAQI_COLUMNS).fill_null(-1)).to_numpy().reshape(members.shape)
+
+
+def _issued_values(
+    labels: pl.DataFrame, best: np.ndarray, members: np.ndarray, iaqis: np.ndarray, rules: AqiRules
+) -> np.ndarray:
+    """Each pollutant's best value, moved so that the AQI that follows from them is a better forecast too.
+
+    The largest of six medians is below the median of the largest. So the pollutant most likely to
+    lead goes halfway up to the median AQI, and any other that would then tie with it goes just below.
+    """
+    own = _iaqis(labels, best[:, None], rules)[:, 0]
+    aqi = iaqis.max(axis=2)
+    target = np.round((own.max(axis=1) + np.median(aqi, axis=1)) / 2)[:, None]
+    leads = (iaqis == aqi[..., None]) * np.where(aqi > PRIMARY_ABOVE, 1, 0.001)[..., None]
+    is_leader = leads.sum(axis=1).argmax(axis=1)[:, None] == np.arange(len(POLLUTANTS))
+    wanted = np.where(is_leader, target, np.minimum(own, target - 1))
+    # Among the members with the wanted IAQI, the nearest to the best value.
+    distance = np.abs(iaqis - wanted[:, None]) + np.nan_to_num(np.abs(members - best[:, None])) / 1e5
+    moved = np.take_along_axis(members, distance.argmin(axis=1)[:, None], axis=1)[:, 0]
+    return np.where(wanted == own, best, moved)
+
+
+def _with_spread(table: pl.DataFrame, members: np.ndarray, iaqis: np.ndarray) -> pl.DataFrame:
+    aqi = iaqis.max(axis=2)
+    levels = np.digitize(aqi, LEVEL_TOPS, right=True)
+    is_primary = (iaqis == aqi[..., None]) & (aqi > PRIMARY_ABOVE)[..., None]
+    chances = {
+        "p_polluted": aqi > POLLUTED_ABOVE,
+        **{name: levels == level for level, name in enumerate(LEVEL_CHANCES)},
+        **dict(zip(PRIMARY_CHANCES, [*is_primary.transpose(2, 0, 1), aqi <= PRIMARY_ABOVE], strict=True)),
+    }
+    outcomes = {"aqi": aqi} | {name: members[..., column] for column, name in enumerate(POLLUTANTS)}
+    spread = []
+    for name, values in outcomes.items():
+        low, high = (pl.lit(pl.Series(end)) for end in _narrowest_range(values))
+        spread += [
+            pl.when(pl.col(name).is_not_null()).then(pl.min_horizontal(low, name)).alias(f"{name}_low"),
+            pl.when(pl.col(name).is_not_null()).then(pl.max_horizontal(high, name)).alias(f"{name}_high"),
+        ]
+    has_aqi = pl.col("aqi").is_not_null()
+    spread += [pl.when(has_aqi).then(pl.Series(happens.mean(axis=1))).alias(name) for name, happens in chances.items()]
+    return table.with_columns(spread)
+
+
+def _narrowest_range(members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    ordered = np.sort(members, axis=1)
+    span = round(RANGE_COVERAGE * members.shape[1]) - 1
+    first, rows = (ordered[:, span:] - ordered[:, :-span]).argmin(axis=1), np.arange(len(members))
+    return ordered[rows, first], ordered[rows, first + span]

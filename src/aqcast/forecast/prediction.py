@@ -1,0 +1,127 @@
+"""Applies a model to cases, falling back for each station and pollutant, and says what it did."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from aqcast.air.aqi import AqiRules, is_exempt
+from aqcast.air.frames import joined_names
+from aqcast.air.variables import POLLUTANTS
+from aqcast.forecast.features import CASE_KEYS, from_log, to_log
+from aqcast.forecast.model import Branch, Model, blend
+
+# From the best to the last resort. docs/forecasts.md says when each applies.
+METHODS = (
+    "lightgbm",
+    "lightgbm-earlier-run",
+    "lightgbm-no-run",
+    "running-bias",
+    "recent-mean",
+    "nearby-stations",
+    "raw",
+    "climatology",
+)
+SILENT_AFTER_DAYS = 2
+_CLIMATOLOGY_AFTER_DAYS = 7
+_RUNS_STOPPED_AFTER_DAYS = 30
+# Nothing measures the error of a forecast without the station's own readings, so it is taken as wide.
+_UNCORRECTED_SPREAD = 2.0
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Each case's best values (case, pollutant) and equally likely outcomes (case, member, pollutant)."""
+
+    labels: pl.DataFrame
+    values: np.ndarray
+    members: np.ndarray
+
+
+def predict(model: Model, cases: pl.DataFrame, rules: AqiRules) -> Ensemble:
+    cases = cases.with_columns(pl.col(pl.Float32).fill_nan(None))
+    methods = cases.with_columns(
+        pl.when(~is_exempt(name, rules.not_monitored)).then(_method(name, model)).alias(name) for name in POLLUTANTS
+    ).select(POLLUTANTS)
+    values, members = zip(*(_predict_one(model, cases, methods[name], name) for name in POLLUTANTS), strict=True)
+    labels = cases.hstack(methods).select(
+        *CASE_KEYS,
+        "run_date",
+        method=joined_names({method: pl.any_horizontal(pl.col(POLLUTANTS) == method) for method in METHODS}),
+        model_version=pl.lit(model.version),
+        **_shortcomings(),
+    )
+    return Ensemble(labels, np.stack(values, axis=-1), np.stack(members, axis=-1))
+
+
+def uses_run(pollutant: str) -> pl.Expr:
+    return pl.col(f"{pollutant}_run").fill_nan(None).is_not_null()
+
+
+def _method(pollutant: str, model: Model) -> pl.Expr:
+    def has(column: str) -> pl.Expr:
+        return pl.col(f"{pollutant}_{column}").is_not_null()
+
+    from_today = pl.when(pl.col("run_date") == pl.col("issue_date")).then(pl.lit("lightgbm"))
+    with_run = from_today.otherwise(pl.lit("lightgbm-earlier-run"))
+    without_run = pl.lit("lightgbm-no-run" if model.without_run.correctors[pollutant].boosters else "recent-mean")
+    return (
+        pl.when(has("level"), uses_run(pollutant))
+        .then(with_run if model.with_run.correctors[pollutant].boosters else pl.lit("running-bias"))
+        .when(pl.col(f"{pollutant}_silent_days") < _CLIMATOLOGY_AFTER_DAYS)
+        .then(without_run)
+        .when(has("level"))
+        .then(pl.lit("climatology"))
+        .when(has("near_level"))
+        .then(pl.lit("nearby-stations"))
+        .when(has("raw"))
+        .then(pl.lit("raw"))
+        .when(has("raw_level"))
+        .then(pl.lit("climatology"))
+    )
+
+
+def _predict_one(model: Model, cases: pl.DataFrame, method: pl.Series, pollutant: str) -> tuple[np.ndarray, np.ndarray]:
+    def column(name: str) -> np.ndarray:
+        return cases[f"{pollutant}_{name}"].to_numpy().astype(np.float64)
+
+    def errors(branch: Branch) -> np.ndarray:
+        lead = np.minimum(cases["lead_day"].to_numpy(), len(branch.errors) - 1)
+        return branch.errors[lead, :, POLLUTANTS.index(pollutant)]
+
+    with_run = cases.select(uses_run(pollutant)).to_series().to_numpy()
+    alone = model.without_run.correctors[pollutant].predict(cases)
+    departure = np.where(with_run, blend(model.with_run.correctors[pollutant].predict(cases), alone), alone)
+    is_own = ~np.isnan(column("level"))
+    chain = [
+        np.where(method.eq_missing("climatology"), column("level") + column("season"), column("level") + departure),
+        column("near_level") + departure,
+        to_log(column("raw"), pollutant),
+        column("raw_level"),
+    ]
+    logs = np.select([~np.isnan(choice) & method.is_not_null().to_numpy() for choice in chain], chain, np.nan)
+    spread = np.where(with_run[:, None], errors(model.with_run), errors(model.without_run))
+    spread *= np.where(is_own, 1, _UNCORRECTED_SPREAD)[:, None]
+    return from_log(logs, pollutant), from_log(logs[:, None] + spread, pollutant)
+
+
+def _shortcomings() -> dict[str, pl.Expr]:
+    """`reason` says why a row is not a plain correction of today's run; `degraded`, that an input has failed."""
+    forecast = {name: pl.col(name).is_not_null() for name in POLLUTANTS}
+    silent_days = {name: pl.col(f"{name}_silent_days") for name in POLLUTANTS}
+    silent = {name: forecast[name] & (days >= SILENT_AFTER_DAYS) for name, days in silent_days.items()}
+    longest = pl.max_horizontal(pl.when(silent[name]).then(days) for name, days in silent_days.items())
+    unmeasured = joined_names({name: forecast[name] & days.is_null() for name, days in silent_days.items()})
+    run_is_missing = pl.col("days_without_run").is_between(1, _RUNS_STOPPED_AFTER_DAYS).fill_null(False)
+    is_untrained = pl.any_horizontal(pl.col(POLLUTANTS).is_in(["running-bias", "recent-mean"]))
+    reasons = [
+        pl.when(run_is_missing).then(pl.lit("today's run is missing")),
+        pl.when(pl.col("run_date").is_null()).then(pl.lit("no run reaches this day")),
+        pl.format("no valid {} for {} days", joined_names(silent), longest.cast(pl.Int32)),
+        pl.format("no readings of {}", unmeasured),
+        pl.when(is_untrained).then(pl.lit("too little history to train on")),
+    ]
+    return {
+        "degraded": run_is_missing | longest.is_not_null(),
+        "reason": pl.concat_str(reasons, separator="; ", ignore_nulls=True).replace("", None),
+    }

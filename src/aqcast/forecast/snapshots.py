@@ -1,0 +1,60 @@
+"""The readings as they stood at each day's cutoff. Forecasts see readings only through these.
+
+A snapshot holds nothing labelled after its cutoff, and heeds no flag that needed a later hour.
+"""
+
+import polars as pl
+
+from aqcast.air.arithmetic import exact_mean
+from aqcast.air.daily import daily_values, with_published
+from aqcast.air.frames import READINGS
+from aqcast.air.hours import valid_values
+from aqcast.air.variables import POLLUTANTS
+from aqcast.air.wind import with_wind_components
+
+KEYS = ("station", "issue_date")
+SEEN = (*POLLUTANTS, "temperature", "humidity", "pressure", "wind_speed", "wind_east", "wind_north")
+DAY = pl.duration(days=1)
+EVENING_FROM = 18
+LATEST_HOURS = 3
+
+
+def first_cutoff(time: pl.Expr, cutoff_hour: int) -> pl.Expr:
+    """The first issue date whose cutoff admits the hour labelled `time`."""
+    return time.dt.date() + pl.duration(days=(time.dt.hour() > cutoff_hour).cast(pl.Int8))
+
+
+def known_by(readings: pl.DataFrame, flags: pl.DataFrame, cutoff_hour: int, days_later: int) -> pl.DataFrame:
+    """Each hour as it was known at the cutoff `days_later` days after its own date."""
+    issue_date = pl.col("time").dt.date() + pl.duration(days=days_later)
+    known = flags.filter(first_cutoff(pl.col("known_at"), cutoff_hour) <= issue_date)
+    admitted = readings.filter(first_cutoff(pl.col("time"), cutoff_hour) <= issue_date)
+    return with_wind_components(valid_values(admitted, known, READINGS.keys)).with_columns(issue_date=issue_date)
+
+
+def take_snapshots(
+    readings: pl.DataFrame, flags: pl.DataFrame, published: pl.DataFrame, cutoff_hour: int
+) -> pl.DataFrame:
+    """One row per station and issue date: `_yesterday`, its `_evening`, this `_morning` and the `_latest` hours."""
+    hour = pl.col("time").dt.hour()
+    yesterday, today = (known_by(readings, flags, cutoff_hour, days_later) for days_later in (1, 0))
+    days = with_published(daily_values(yesterday.select("station", "time", *POLLUTANTS)), published)
+    parts = [
+        days.select("station", pl.col(POLLUTANTS).name.suffix("_yesterday"), issue_date=pl.col("date") + DAY),
+        _means(yesterday, SEEN[len(POLLUTANTS) :], "yesterday", at_least=12),
+        _means(yesterday.filter(hour >= EVENING_FROM), POLLUTANTS, "evening"),
+        _means(today, SEEN, "morning"),
+        # The last hour cannot yet be checked for a jump, and a median shrugs one off.
+        today.filter(hour > cutoff_hour - LATEST_HOURS)
+        .group_by(KEYS)
+        .agg(pl.col(SEEN).median().name.suffix("_latest")),
+        today.filter(hour == cutoff_hour).group_by(KEYS).agg(pl.col(POLLUTANTS).median().name.suffix("_last")),
+    ]
+    snapshots = parts[0]
+    for part in parts[1:]:
+        snapshots = snapshots.join(part, on=KEYS, how="full", coalesce=True)
+    return snapshots.filter(pl.any_horizontal(pl.exclude(KEYS).is_not_null())).sort(KEYS)
+
+
+def _means(hours: pl.DataFrame, variables: tuple[str, ...], part: str, at_least: int = 1) -> pl.DataFrame:
+    return hours.group_by(KEYS).agg(exact_mean(pl.col(name), at_least).alias(f"{name}_{part}") for name in variables)
