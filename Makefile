@@ -1,4 +1,4 @@
-PYTHON ?= $(shell command -v python3.11 || command -v python3)
+PYTHON ?= $(if $(shell command -v python3.11),python3.11,python3)
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 
@@ -30,7 +30,7 @@ $(UV):
 
 # LightGBM's wheel expects the system's OpenMP. Where there is none, it borrows scikit-learn's.
 .venv/.synced: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --locked --python $(PYTHON)
+	$(UV) sync --locked --python .tools/uv/bin/python
 	$(BIN)/python -c "import lightgbm" 2>/dev/null || \
 		ln -sf "$(CURDIR)"/.venv/lib/python3*/site-packages/scikit_learn.libs/libgomp* .venv/lib/libgomp.so.1
 	touch $@

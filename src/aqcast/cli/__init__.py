@@ -1,0 +1,56 @@
+"""Thin commands over the flows and the library. Each imports what it needs when it runs, so help is instant."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aqcast.cli import pipeline, tables
+from aqcast.errors import AqcastError
+
+app = typer.Typer(
+    help="Corrects air-quality model runs from the stations' own readings.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    pipeline.demo,
+    pipeline.ingest,
+    pipeline.train,
+    pipeline.run,
+    pipeline.backfill,
+    tables.export,
+    tables.aqi,
+):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"aqcast {version('aqcast')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    home: Annotated[Path | None, typer.Option(help="The deployment's folder [default: AQCAST_HOME, else .]")] = None,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    if home:
+        os.environ["AQCAST_HOME"] = str(home)
+
+
+def main() -> None:
+    try:
+        app(prog_name="aqcast")
+    except (AqcastError, OSError) as error:
+        print(f"aqcast: {error}", file=sys.stderr)
+        sys.exit(1)

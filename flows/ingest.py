@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from prefect import flow
+
+from aqcast.errors import UnreadableFileError
+from aqcast.home import Home
+from aqcast.sources.deliveries import files_in
+from aqcast.tasks.checks import check_inputs
+from aqcast.tasks.daily_values import compute_daily_values
+from aqcast.tasks.inbox import empty_inbox
+from aqcast.tasks.ingest import load_files
+from aqcast.tasks.steps import count
+
+
+@flow(name="ingest")
+def ingest(paths: list[str] | None = None, home: str | None = None) -> None:
+    """Load files or folders (the inbox, if none are named), check them and compute the daily values."""
+    site = Home.at(home)
+    refused = load_files(site, files_in(map(Path, paths))) if paths else empty_inbox(site)
+    if site.database.exists():
+        check_inputs(site)
+        compute_daily_values(site)
+    if refused:
+        raise UnreadableFileError("\n".join([f"{count(len(refused), 'file')} not loaded:", *refused.values()]))

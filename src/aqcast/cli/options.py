@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def _parse_date(text: str) -> date:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a date such as 2021-07-13") from None
+    if not 1970 <= day.year <= 2200:
+        raise typer.BadParameter(f"{text!r} is not between 1970 and 2200")
+    return day
+
+
+def date_option(name: str, description: str) -> Any:
+    return typer.Option(name, parser=_parse_date, metavar="DATE", help=description)
+
+
+HomeOption = Annotated[
+    Path | None, typer.Option("--home", help="The deployment's folder [default: AQCAST_HOME, else .]")
+]
+DateOption = Annotated[date | None, date_option("--date", "The date to run for [default: today]")]
+FromOption = Annotated[date | None, date_option("--from", "The first date.")]
+ToOption = Annotated[date | None, date_option("--to", "The last date.")]
+StationsOption = Annotated[
+    list[str] | None, typer.Option("--station", help="Only this station; repeatable [default: all]")
+]

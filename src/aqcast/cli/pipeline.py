@@ -1,0 +1,75 @@
+"""The commands that run a flow."""
+
+import os
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aqcast.cli.options import DateOption, HomeOption, date_option
+
+DEMO_HOME = "aqcast-demo"
+
+
+def _connect(home: Path | None) -> str:
+    from aqcast.cli.runtime import connect
+
+    return connect(home)
+
+
+def demo(
+    stations: Annotated[int, typer.Option(min=1, help="How many stations to simulate.")] = 6,
+    days: Annotated[int, typer.Option(min=1, max=10_000, help="How many days of history.")] = 400,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed gives another network.")] = 0,
+    day: DateOption = None,
+    home: Annotated[Path | None, typer.Option(help=f"[default: AQCAST_HOME, else ./{DEMO_HOME}]")] = None,
+) -> None:
+    """Run the whole pipeline on a simulated network."""
+    path = _connect(home or Path(os.environ.get("AQCAST_HOME") or DEMO_HOME))
+    from aqcast.cli.printing import print_forecast
+    from aqcast.flows.demo import demo
+
+    print_forecast(demo(path, stations, days, day, seed), note=": SIMULATED DATA")
+    print(f"\nThe demo's home is {path}. Try `aqcast export daily --home {path}`.")
+
+
+def ingest(
+    paths: Annotated[list[Path] | None, typer.Argument(help="Files or folders [default: the inbox]")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Load readings, model runs and station lists."""
+    path = _connect(home)
+    from aqcast.flows.ingest import ingest
+
+    ingest([str(file) for file in paths or []], path)
+
+
+def train(day: DateOption = None, home: HomeOption = None) -> None:
+    """Retrain on what was known at the date's cutoff."""
+    path = _connect(home)
+    from aqcast.flows.retrain import retrain
+
+    print(retrain(day, path))
+
+
+def run(day: DateOption = None, home: HomeOption = None) -> None:
+    """Load the inbox and issue the day's forecast."""
+    path = _connect(home)
+    from aqcast.cli.printing import print_forecast
+    from aqcast.flows.daily import daily
+
+    print_forecast(daily(day, path))
+
+
+def backfill(
+    first: Annotated[date, date_option("--from", "The first issue date.")],
+    last: Annotated[date, date_option("--to", "The last issue date.")],
+    retrain_every: Annotated[int, typer.Option(min=1, max=3660, help="Days between retrainings.")] = 7,
+    home: HomeOption = None,
+) -> None:
+    """Recompute a range of dates and write hindcasts."""
+    path = _connect(home)
+    from aqcast.flows.backfill import backfill
+
+    print(f"Wrote {backfill(first, last, retrain_every, path):,} hindcasts: see `aqcast export hindcasts`.")

@@ -1,0 +1,20 @@
+"""Tables on standard output."""
+
+import polars as pl
+from rich.console import Console
+
+from aqcast.report.tables import forecast_summary, terminal_table
+
+_MOST_ROWS = 100
+
+
+def print_table(frame: pl.DataFrame, title: str = "") -> None:
+    # A table that is wider than the terminal wraps; squeezing it would cut figures off.
+    Console(width=10_000, highlight=False).print(terminal_table(frame, title))
+
+
+def print_forecast(forecasts: pl.DataFrame, note: str = "") -> None:
+    title = f"Forecast issued for {forecasts['issue_date'][0]} (µg/m³, CO in mg/m³){note}"
+    print_table(forecast_summary(forecasts).head(_MOST_ROWS), title)
+    if len(forecasts) > _MOST_ROWS:
+        print(f"... and {len(forecasts) - _MOST_ROWS:,} more rows: `aqcast export forecasts` has them all.")

@@ -1,0 +1,40 @@
+"""Prepares this process to run a flow: where Prefect keeps its state, and what reaches the terminal."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+
+from aqcast import telemetry
+from aqcast.home import Home
+from aqcast.store.locking import turn
+
+
+def connect(folder: Path | None) -> str:
+    """Use the server at PREFECT_API_URL, else a temporary one inside the home. Returns the home's path."""
+    home = Home.at(folder)
+    telemetry.opt_out()
+    defaults = {
+        "PREFECT_HOME": str(home.prefect),
+        "PREFECT_SERVER_EPHEMERAL_ENABLED": "true",
+        "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "180",
+        "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+    }
+    for name, value in defaults.items():
+        os.environ.setdefault(name, value)
+    home.prefect.mkdir(parents=True, exist_ok=True)
+
+    from prefect import get_client
+
+    from aqcast.errors import SettingsError
+    from aqcast.tasks.steps import FOR_PEOPLE
+
+    # Two temporary servers must not create their shared database at the same moment.
+    with turn(home.locks, "server-start"), get_client(sync_client=True) as client:
+        if error := client.api_healthcheck():
+            raise SettingsError(f"the Prefect server at {client.api_url} does not answer ({error})")
+    progress = logging.StreamHandler(sys.stderr)
+    progress.addFilter(lambda record: hasattr(record, FOR_PEOPLE))
+    for name in ("prefect.flow_runs", "prefect.task_runs"):
+        logging.getLogger(name).addHandler(progress)
+    return str(home.path)

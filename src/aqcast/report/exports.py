@@ -1,0 +1,54 @@
+"""Writes a table as CSV, Excel or Parquet."""
+
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from aqcast.errors import SettingsError
+
+FORMATS = (".csv", ".xlsx", ".parquet")
+_EXCEL_ROWS = 1_048_575
+_DECIMALS = 4
+
+
+def check_format(path: Path) -> str:
+    if path.suffix.lower() not in FORMATS:
+        raise SettingsError(f"{path}: the name must end in {', '.join(FORMATS)}")
+    return path.suffix.lower()
+
+
+def write_table(table: pl.DataFrame, path: Path) -> None:
+    match check_format(path):
+        case ".parquet":
+            table.write_parquet(path)
+        case ".xlsx":
+            write_excel(table, path)
+        case _:
+            with path.open("wb") as file:
+                # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
+                write_csv(table, file, byte_order_mark=True)
+
+
+def write_csv(table: pl.DataFrame, file: IO[bytes], byte_order_mark: bool = False) -> None:
+    """A spreadsheet would run text that starts like a formula, so that gets a leading apostrophe."""
+    as_text = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
+    table.with_columns(as_text, pl.col(pl.Float64).round(_DECIMALS)).write_csv(
+        file, include_bom=byte_order_mark, datetime_format="%Y-%m-%d %H:%M:%S%:z", float_scientific=False
+    )
+
+
+def write_excel(table: pl.DataFrame, path: Path) -> None:
+    import xlsxwriter
+
+    if len(table) > _EXCEL_ROWS:
+        raise SettingsError(f"{len(table):,} rows do not fit in a worksheet; use --from and --to, or .csv or .parquet")
+    # Excel has no time zones, so times are the home's wall clock.
+    table = table.with_columns(pl.selectors.datetime().dt.replace_time_zone(None), pl.col(pl.Float64).round(_DECIMALS))
+    with xlsxwriter.Workbook(path, {"strings_to_formulas": False, "strings_to_urls": False}) as workbook:
+        table.write_excel(
+            workbook,
+            dtype_formats={pl.Float64: "General", pl.Datetime: "yyyy-mm-dd hh:mm"},
+            column_widths=dict.fromkeys(table.columns, 120),
+            freeze_panes=(1, 1),
+        )

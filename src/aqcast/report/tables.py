@@ -1,0 +1,60 @@
+"""Frames as text, for the terminal and for Markdown."""
+
+import re
+
+import polars as pl
+from rich.table import Table
+from rich.text import Text
+
+from aqcast.air.standards import LEVEL_NAMES
+from aqcast.air.variables import DECIMALS, POLLUTANTS, VARIABLES
+
+
+def forecast_summary(forecasts: pl.DataFrame) -> pl.DataFrame:
+    """The columns that a forecaster reads first, with headings for people."""
+    labels = {name: VARIABLES[name].label for name in POLLUTANTS}
+    return forecasts.sort("station", "target_date").select(
+        "station",
+        pl.col("target_date").alias("date"),
+        pl.col("aqi").alias("AQI"),
+        pl.format("{}–{}", "aqi_low", "aqi_high").alias("80% range"),
+        pl.col("level").replace_strict(dict(enumerate(LEVEL_NAMES, start=1)), default=None),
+        pl.col("primary_pollutants").str.replace_many(labels).alias("primary"),
+        pl.format("{}%", (pl.col("p_polluted") * 100).round().cast(pl.Int32)).alias("AQI>100"),
+        *(
+            pl.col(name).round(DECIMALS[name]).cast(pl.Float64 if DECIMALS[name] else pl.Int32).alias(label)
+            for name, label in labels.items()
+        ),
+        "method",
+    )
+
+
+def terminal_table(frame: pl.DataFrame, title: str = "") -> Table:
+    table = Table(
+        title=Text(title) if title else None,
+        title_justify="left",
+        title_style="bold",
+        box=None,
+        pad_edge=False,
+        padding=(0, 1),
+    )
+    for name, dtype in frame.schema.items():
+        table.add_column(Text(name), justify="right" if dtype.is_numeric() else "left", no_wrap=True)
+    for row in frame.iter_rows():
+        table.add_row(*(Text(_plain(cell)) for cell in row))
+    return table
+
+
+def markdown_table(frame: pl.DataFrame) -> str:
+    rows = [[markdown_text(cell) for cell in row] for row in [frame.columns, *frame.iter_rows()]]
+    rows.insert(1, ["--:" if dtype.is_numeric() else ":--" for dtype in frame.dtypes])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def markdown_text(value: object) -> str:
+    """`value` with everything that Markdown or HTML would act on written as a character reference."""
+    return re.sub(r"[\\`*_\[\]<>&|#!~$]", lambda mark: f"&#{ord(mark[0])};", _plain(value))
+
+
+def _plain(value: object) -> str:
+    return "" if value is None else re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value))

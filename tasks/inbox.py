@@ -1,0 +1,59 @@
+"""The inbox: finds what has arrived, and files it away once it is loaded or refused."""
+
+import time
+from pathlib import Path
+
+from aqcast.home import Home
+from aqcast.sources.deliveries import files_in
+from aqcast.store.locking import turn
+from aqcast.tasks.ingest import load_files
+from aqcast.tasks.steps import say, step
+
+# A file that has changed this recently may still be being copied.
+SETTLE_SECONDS = 2.0
+
+
+@step(name="Empty the inbox")
+def empty_inbox(home: Home) -> dict[Path, str]:
+    """Loaded files move to `archive/`. Refused ones move to `quarantine/`, and are returned with their causes."""
+    home.inbox.mkdir(parents=True, exist_ok=True)
+    with turn(home.locks, "inbox"):
+        files = _settled(files_in([home.inbox]))
+        refused = load_files(home, files) if files else {}
+        quarantined = {}
+        for path in files:
+            if path in refused:
+                moved = _move(path, home.quarantine)
+                moved.with_name(f"{moved.name}.cause").write_text(f"{refused[path]}\n", encoding="utf-8")
+                quarantined[moved] = refused[path]
+            else:
+                _move(path, home.archive / str(home.today()))
+    return quarantined
+
+
+def _settled(files: list[Path]) -> list[Path]:
+    """The files that have stopped growing, oldest first so that the newest value wins."""
+    before = {path: _state(path) for path in files}
+    newest = max((modified for modified, _ in before.values()), default=0)
+    time.sleep(min(SETTLE_SECONDS, max(0, newest + SETTLE_SECONDS - time.time())))
+    settled = [path for path in files if path.exists() and _state(path) == before[path]]
+    for path in set(files) - set(settled):
+        say(f"{path.name} is still being written, and stays in the inbox")
+    return sorted(settled, key=lambda path: (before[path][0], path))
+
+
+def _state(path: Path) -> tuple[float, int]:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return 0, 0
+    return status.st_mtime, status.st_size
+
+
+def _move(path: Path, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    target, copy = folder / path.name, 1
+    while target.exists():
+        copy += 1
+        target = folder / f"{copy}-{path.name}"
+    return path.rename(target)

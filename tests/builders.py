@@ -1,0 +1,79 @@
+"""Small inputs for the tests. All of it is simulated."""
+
+import uuid
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+
+from aqcast.air.frames import STATIONS
+from aqcast.air.neighbours import find_neighbours
+from aqcast.home import Home
+from aqcast.sources.simulation import simulate
+from aqcast.store.database import EVERYTHING, open_database
+from aqcast.store.tables import read_table
+
+ZONE = "Asia/Shanghai"
+TODAY = date(2024, 5, 15)
+START = datetime(2021, 3, 1)
+USUAL = {"so2": 12, "no2": 40, "pm10": 70, "pm25": 40, "o3": 70, "co": 0.9}
+
+
+def at(day, hour):
+    return datetime.combine(day, time(hour), ZoneInfo(ZONE))
+
+
+def hours(station="A", start=START, **columns):
+    """Consecutive hours with the given values."""
+    frame = pl.DataFrame(columns, strict=False).cast(pl.Float64)
+    times = [start + timedelta(hours=hour) for hour in range(len(frame))]
+    return frame.select(pl.lit(station).alias("station"), pl.Series("time", times), pl.all())
+
+
+def ordinary(station="A", days=10, seed=0, **changes):
+    """Ordinary air, with `changes` such as pm25={100: 900} written over it by hour."""
+    random, cycle = np.random.default_rng(seed), np.sin(np.arange(days * 24) * 2 * np.pi / 24)
+    columns = {
+        name: (level * np.exp(0.25 * cycle + random.normal(0, 0.05, len(cycle)))).round(1 if name == "co" else 0)
+        for name, level in USUAL.items()
+    }
+    for name, by_hour in changes.items():
+        columns[name][list(by_hour)] = list(by_hour.values())
+    return hours(station, **columns).fill_nan(None)
+
+
+def same_city(*stations):
+    return find_neighbours(
+        STATIONS.conform(pl.DataFrame({"station": stations}).with_columns(city=pl.lit("C")), ZONE), 50
+    )
+
+
+def network(stations=3, days=70, today=TODAY, zone=ZONE, **options):
+    cities = list(simulate(stations, days, today, zone, **options))
+    return {kind: pl.concat(getattr(city, kind) for city in cities) for kind in ("stations", "readings", "runs")}
+
+
+def write(folder, **frames):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    paths = [Path(folder) / f"{name}-{uuid.uuid4().hex[:6]}.parquet" for name in frames]
+    for path, frame in zip(paths, frames.values(), strict=True):
+        frame.write_parquet(path)
+    return paths
+
+
+def load(home, **frames):
+    from aqcast.flows.ingest import ingest
+
+    ingest([str(path) for path in write(Path(home) / "given", **frames)], str(home))
+
+
+def table(home, name, method="lightgbm"):
+    with open_database(Home.at(home)) as database:
+        return read_table(database, name, EVERYTHING, method)
+
+
+def stored(home, name):
+    with open_database(Home.at(home)) as database:
+        return database.select(name)

@@ -1,0 +1,98 @@
+import shutil
+from datetime import timedelta
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from aqcast.air import POLLUTANTS, daily_aqi
+from aqcast.errors import NoDataError
+from aqcast.flows.backfill import backfill
+from aqcast.flows.daily import daily
+from aqcast.flows.retrain import retrain
+from builders import TODAY, at, load, network, stored, table, write
+
+DAY = timedelta(days=1)
+
+
+def test_the_run_prints_four_days_and_labels_the_one_without_a_run(aqcast, home):
+    printed = aqcast("run", "--date", TODAY, home=home).stdout
+    forecasts = table(home, "forecasts")
+    assert printed.count("simulated-1") == len(forecasts) == 12
+    assert forecasts.filter(station="simulated-1A")["method"].to_list() == ["lightgbm"] * 3 + ["lightgbm-no-run"]
+    assert not forecasts["degraded"].any()
+    columns = ["aqi", "level", "primary_pollutants"]
+    assert_frame_equal(
+        daily_aqi(forecasts.select(*POLLUTANTS, date="target_date")).select(columns), forecasts.select(columns)
+    )
+
+
+def test_a_longer_run_gives_a_longer_forecast(home):
+    today = network()["runs"].filter(run_date=TODAY, station="simulated-1A")
+    write(home / "inbox", runs=today.with_columns(pl.col("time") + 3 * DAY))
+    leads = daily(TODAY, str(home)).group_by("station").agg(pl.max("lead_day")).sort("station")
+    assert leads["lead_day"].to_list() == [5, 3, 3]
+
+
+def test_an_issued_forecast_is_kept_when_the_date_is_run_again(home):
+    first = daily(TODAY, str(home))
+    daily(TODAY, str(home))
+    assert len(stored(home, "issues")) == 1
+    load(home, runs=network()["runs"].filter(run_date=TODAY).with_columns(pl.col("pm25") * 3))
+    second = daily(TODAY, str(home))
+    assert table(home, "forecasts")["pm25"].to_list() == second["pm25"].to_list() != first["pm25"].to_list()
+    assert stored(home, "issued_forecasts").filter(issue_id=1)["pm25"].to_list() == first["pm25"].to_list()
+
+
+def test_training_is_deterministic_and_stores_no_pickle(home):
+    (version,) = stored(home, "models")["model_version"]
+    assert retrain(TODAY, str(home)) == version
+    assert [path.name for path in (home / "models").iterdir()] == [f"{version}.json.gz"]
+
+
+def test_a_run_for_an_earlier_date_does_not_use_a_later_model(home):
+    assert daily(TODAY - 9 * DAY, str(home))["model_version"][0].startswith(f"{TODAY - 9 * DAY:%Y%m%d}")
+
+
+def test_the_daily_run_and_a_backfill_agree(home):
+    issued = daily(TODAY, str(home))
+    backfill(TODAY, TODAY, retrain_every=1, home=str(home))
+    assert_frame_equal(table(home, "hindcasts").select(issued.columns), issued, check_dtypes=False, check_exact=True)
+
+
+def test_a_hindcast_does_not_depend_on_the_range_asked_for(home, tmp_path):
+    other, day = shutil.copytree(home, tmp_path / "other"), TODAY - 4 * DAY
+    backfill(day - 9 * DAY, TODAY, home=str(home))
+    backfill(day, day, home=str(other))
+    assert_frame_equal(table(home, "hindcasts").filter(issue_date=day), table(other, "hindcasts"), check_exact=True)
+
+
+@pytest.mark.parametrize("fault", ["spike", "missing", "stuck"])
+def test_nothing_after_the_cutoff_changes_a_hindcast(server, tmp_path, fault):
+    given, day = network(days=55), TODAY - 6 * DAY
+    cutoff, time, here = at(day, 7), pl.col("time"), pl.col("station") == "simulated-1A"
+    faults = {
+        "spike": pl.when(here, time == cutoff).then(900.0),
+        "missing": pl.when(here, time == cutoff).then(float("nan")),
+        "stuck": pl.when(here, time.is_between(at(day - DAY, 15), at(day + DAY, 20))).then(21.0),
+    }
+    readings = given["readings"].with_columns(faults[fault].otherwise(name).alias(name) for name in ("no2", "so2"))
+    published = pl.DataFrame({"station": "simulated-1B", "date": [day, day + DAY], "pm25": 400.0})
+    load(tmp_path / "all", stations=given["stations"], readings=readings, runs=given["runs"], published=published)
+    load(
+        tmp_path / "then",
+        stations=given["stations"],
+        readings=readings.filter(time <= cutoff),
+        runs=given["runs"].filter(pl.col("run_date") <= day),
+    )
+    backfill(day - DAY, day + DAY, retrain_every=1, home=str(tmp_path / "all"))
+    backfill(day, day, retrain_every=1, home=str(tmp_path / "then"))
+    for name in ("hindcasts", "city_hindcasts"):
+        assert_frame_equal(
+            table(tmp_path / "all", name).filter(issue_date=day), table(tmp_path / "then", name), check_exact=True
+        )
+
+
+def test_a_date_without_data_says_which_dates_there_are(home):
+    with pytest.raises(NoDataError, match=f"goes from .* to {TODAY}"):
+        daily(TODAY + 400 * DAY, str(home))

@@ -1,0 +1,81 @@
+"""The product on the real data in ../shared, judged by its independent scorer."""
+
+import io
+import json
+import subprocess
+import sys
+from datetime import date
+
+import polars as pl
+import pytest
+
+from aqcast.air import POLLUTANTS, daily_aqi, daily_values
+from builders import stored, table
+
+
+@pytest.fixture(scope="module")
+def contest(aqcast, shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("contest")
+    aqcast("ingest", shared / "data" / "contest-2021", home=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def refereed(aqcast, shared, contest):
+    aqcast("backfill", "--from", "2020-11-01", "--to", "2021-07-12", home=contest)
+    aqcast("export", "hindcasts", "--out", contest / "hindcasts.csv", home=contest)
+    command = [sys.executable, shared / "referee" / "score.py", contest / "hindcasts.csv", "--json"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def test_the_referee_finds_it_better_than_every_peer(refereed):
+    assert refereed["product"]["aqi_mae"] < 15.0
+    assert min(refereed, key=lambda method: refereed[method]["aqi_mae"]) == "product"
+
+
+def test_the_last_morning_has_a_forecast_for_all_five_stations(aqcast, contest):
+    aqcast("run", "--date", "2021-07-13", home=contest)
+    forecasts = table(contest, "forecasts")
+    assert (forecasts["station"].n_unique(), forecasts["aqi"].count()) == (5, 20)
+
+
+def test_four_known_days_from_the_hourly_and_the_daily_file(contest):
+    published = daily_aqi(stored(contest, "daily_readings"))
+    for days in (table(contest, "daily"), published):
+        days = days.filter(pl.col("date").is_between(date(2020, 8, 25), date(2020, 8, 28)), station="监测点A")
+        assert days.select("aqi", "primary_pollutants").rows() == [(60, "o3"), (46, None), (109, "o3"), (138, "o3")]
+
+
+def test_the_checks_keep_the_ozone_episodes_and_nearly_every_day(contest):
+    unchecked = daily_aqi(
+        daily_values(stored(contest, "readings").with_columns(pl.col(POLLUTANTS).clip(lower_bound=0)))
+    )
+    both = unchecked.join(table(contest, "daily"), on=["station", "date"], suffix="_checked")
+    episodes = both.filter(pl.col("o3") > 160, station="监测点A")
+    assert len(episodes) == 110
+    assert (episodes["o3_checked"] > 160).sum() >= 108
+    lost = both.drop_nulls("aqi").group_by("station").agg(share=pl.col("aqi_checked").is_null().mean())
+    assert lost["share"].max() < 0.02
+
+
+def test_the_stuck_pm25_sensor_is_flagged(contest):
+    flags = table(contest, "flags").filter(pl.col("date").is_between(date(2021, 6, 16), date(2021, 6, 17)))
+    assert len(flags.filter(station="监测点A2", variable="pm25", value=985)) == 13
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "published", "years", "rows"),
+    [
+        ("dalian_daily.csv", [], "AQI", ["2016", "2017"], 517),
+        ("tianjin_daily.csv", [], "aqi", ["2016", "2019", "2020"], 1097),
+        ("dalian_hourly.csv", ["--hourly"], "AQI", ["2020"], 938),
+        ("cnemc_2026_excerpt.csv", ["--hourly"], "aqi", ["2026"], 36),
+    ],
+)
+def test_the_aqi_command_gives_the_published_index(aqcast, shared, name, options, published, years, rows):
+    path = shared / "data" / "published-aqi" / name
+    ours = pl.read_csv(io.StringIO(aqcast("aqi", path, *options).stdout), infer_schema_length=None)
+    ours = ours.with_columns(published=pl.read_csv(path, infer_schema=False)[published].cast(pl.Int64, strict=False))
+    consistent = ours.filter(pl.col("date").str.head(4).is_in(years)).drop_nulls(POLLUTANTS)
+    assert len(consistent) == rows
+    assert consistent["aqi"].to_list() == consistent["published"].to_list()
