@@ -151,6 +151,7 @@ def _reading_features(panels: Panels, pollutant: str) -> _Columns:
     yield "level", level
     yield "near_level", panels.nearby(level)
     yield "silent_days", _days_since(days)
+    yield "persistence", _last_known(panels.seen(f"{pollutant}_yesterday"))
 
 
 def _upwind_mean(panels: Panels, panel: Array) -> Array:
@@ -246,3 +247,9 @@ def _days_since(panel: Array) -> Array:
     day = np.arange(panel.shape[1], dtype=np.float32)[:, None]
     since: Array = day - np.fmax.accumulate(np.where(np.isnan(panel), panel, day), axis=1)
     return np.where(since < LOOKBACK_DAYS, since, np.float32("nan"))
+
+
+def _last_known(panel: Array) -> Array:
+    since = _days_since(panel)
+    day = np.arange(panel.shape[1])[:, None] - np.nan_to_num(since).astype(int)
+    return np.take_along_axis(panel, day, axis=1)

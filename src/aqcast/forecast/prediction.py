@@ -50,6 +50,9 @@ def predict(model: Model, cases: pl.DataFrame, rules: AqiRules) -> Ensemble:
         method=joined_names({method: pl.any_horizontal(pl.col(POLLUTANTS) == method) for method in METHODS}),
         model_version=pl.lit(model.version),
         **_shortcomings(),
+        # The two baselines, kept with each forecast so that it can always be judged against them.
+        **{f"raw_{name}": pl.col(f"{name}_raw").cast(pl.Float64).round(3) for name in POLLUTANTS},
+        **{f"last_{name}": pl.col(f"{name}_persistence").cast(pl.Float64).round(3) for name in POLLUTANTS},
     )
     return Ensemble(labels, np.stack(values, axis=-1), np.stack(members, axis=-1))
 
