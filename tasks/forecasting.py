@@ -1,18 +1,24 @@
 """Makes the day's forecast and issues it."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
+from aqcast.air.frames import READINGS, RUNS
 from aqcast.errors import NoDataError
+from aqcast.forecast.contributions import main_factors
+from aqcast.forecast.curves import CYCLE_DAYS, hourly_curves
 from aqcast.forecast.features import build_cases
 from aqcast.forecast.history import LOOKBACK_DAYS, History
 from aqcast.forecast.model import Model
 from aqcast.forecast.outlook import city_outlook, station_outlook
 from aqcast.forecast.prediction import predict
+from aqcast.forecast.snapshots import known_at_cutoff
 from aqcast.home import Home
 from aqcast.store import forecasts
-from aqcast.store.database import open_database
+from aqcast.store.database import Span, open_database
+from aqcast.store.inputs import select_inputs
+from aqcast.tasks.daily_values import select_valid
 from aqcast.tasks.steps import count, say, step
 
 
@@ -22,12 +28,26 @@ def issue_forecast(home: Home, history: History, model: Model, issue_date: date)
     cases = build_cases(history, require_stations(home, history, issue_date), home.settings.forecast.last_lead_day)
     ensemble = predict(model, cases, rules)
     table = station_outlook(ensemble, rules)
+    tables = {
+        "forecasts": table,
+        "contributions": main_factors(model, cases),
+        "hourly_forecasts": _hourly_curves(home, table, issue_date),
+    }
     with open_database(home) as database:
-        cities = city_outlook(ensemble, table, database.select("stations"), rules)
-        is_new = forecasts.issue(database, issue_date, model.version, {"forecasts": table, "city_forecasts": cities})
+        tables["city_forecasts"] = city_outlook(ensemble, table, database.select("stations"), rules)
+        is_new = forecasts.issue(database, issue_date, model.version, tables)
     what = f"the forecast of {issue_date} for {count(table['station'].n_unique(), 'station')}"
     say(f"Issued {what}" if is_new else f"Nothing has changed in {what}")
     return table
+
+
+def _hourly_curves(home: Home, table: pl.DataFrame, issue_date: date) -> pl.DataFrame:
+    span = Span(None, issue_date - timedelta(days=CYCLE_DAYS), issue_date)
+    with open_database(home) as database:
+        readings, flags = select_inputs(database, READINGS, span), database.select("flags", span, kind=READINGS.name)
+        runs = select_valid(database, RUNS, span)
+    known = known_at_cutoff(readings, flags, issue_date, home.settings.forecast.cutoff_hour)
+    return hourly_curves(table, known, runs, issue_date)
 
 
 def require_stations(home: Home, history: History, issue_date: date) -> pl.DataFrame:

@@ -79,6 +79,16 @@ class Corrector:
         trees = np.mean([booster.predict(features, num_threads=1) for booster in self.boosters], axis=0)
         return _LINE_SHARE * self.line.predict(terms) + trees
 
+    def contributions(self, cases: pl.DataFrame) -> np.ndarray:
+        """Each of `inputs.names`' part in each prediction; what is left is the same for every case."""
+        features, terms = _matrices(cases, self.inputs)
+        parts = np.zeros(features.shape)
+        for name, part in zip(self.inputs.steady + self.inputs.fading, self.line.parts(terms).T, strict=True):
+            parts[:, self.inputs.names.index(name)] += part * (_LINE_SHARE if self.boosters else 1)
+        for booster in self.boosters:
+            parts += np.asarray(booster.predict(features, pred_contrib=True))[:, :-1] / len(self.boosters)
+        return parts
+
     def to_json(self) -> dict[str, Any]:
         return {
             "inputs": self.inputs._asdict(),

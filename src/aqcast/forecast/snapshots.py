@@ -3,6 +3,8 @@
 A snapshot holds nothing labelled after its cutoff, and heeds no flag that needed a later hour.
 """
 
+from datetime import date
+
 import polars as pl
 
 from aqcast.air.arithmetic import exact_mean
@@ -27,9 +29,17 @@ def first_cutoff(time: pl.Expr, cutoff_hour: int) -> pl.Expr:
 def known_by(readings: pl.DataFrame, flags: pl.DataFrame, cutoff_hour: int, days_later: int) -> pl.DataFrame:
     """Each hour as it was known at the cutoff `days_later` days after its own date."""
     issue_date = pl.col("time").dt.date() + pl.duration(days=days_later)
+    known = known_at_cutoff(readings, flags, issue_date, cutoff_hour)
+    return with_wind_components(known).with_columns(issue_date=issue_date)
+
+
+def known_at_cutoff(
+    readings: pl.DataFrame, flags: pl.DataFrame, issue_date: date | pl.Expr, cutoff_hour: int
+) -> pl.DataFrame:
+    """The valid hours as they were known at `issue_date`'s cutoff."""
     known = flags.filter(first_cutoff(pl.col("known_at"), cutoff_hour) <= issue_date)
     admitted = readings.filter(first_cutoff(pl.col("time"), cutoff_hour) <= issue_date)
-    return with_wind_components(valid_values(admitted, known, READINGS.keys)).with_columns(issue_date=issue_date)
+    return valid_values(admitted, known, READINGS.keys)
 
 
 def take_snapshots(

@@ -1,0 +1,52 @@
+"""Why a forecast departs from the station's recent level: the line's terms and LightGBM's contributions, by topic."""
+
+import numpy as np
+import polars as pl
+
+from aqcast.air.variables import POLLUTANTS
+from aqcast.forecast.features import from_log
+from aqcast.forecast.model import READINGS_SHARE, Model
+from aqcast.forecast.prediction import uses_run
+
+MOST_FACTORS = 3
+
+# The first entry with a word in the feature's name decides.
+_FACTOR_WORDS = {
+    "wind": ("_wind",),
+    "mixing_height": ("boundary_layer", "heat_flux"),
+    "rain_and_humidity": ("rain", "humidity"),
+    "sunshine": ("sunshine", "cloud", "longwave"),
+    "temperature": ("temperature",),
+    "pressure": ("pressure",),
+    "model_run": ("_run", "run_"),
+    "season": ("season", "_level", "lead_day", "weekend"),
+    "latest_readings": ("",),
+}
+FACTORS = tuple(_FACTOR_WORDS)
+
+
+def main_factors(model: Model, cases: pl.DataFrame) -> pl.DataFrame:
+    """For each case and pollutant, the factors that moved it most, with their `effect` in its unit."""
+    with_run_share = {name: cases.select(uses_run(name)).to_numpy() * (1 - READINGS_SHARE) for name in POLLUTANTS}
+    tables = []
+    for name in POLLUTANTS:
+        logs = np.zeros((len(cases), len(FACTORS)))
+        for branch, share in [(model.with_run, with_run_share[name]), (model.without_run, 1 - with_run_share[name])]:
+            corrector = branch.correctors[name]
+            belongs = np.array(
+                [[factor_of(feature) == factor for factor in FACTORS] for feature in corrector.inputs.names]
+            )
+            logs += share * (corrector.contributions(cases) @ belongs)
+        level = cases[f"{name}_level"].to_numpy().astype(np.float64)[:, None]
+        effects = from_log(level + logs, name) - from_log(level, name)
+        labels = cases.select("station", "issue_date", "target_date", pollutant=pl.lit(name))
+        labels = labels.with_columns(recent_level=from_log(level[:, 0], name).round(3))
+        wide = labels.hstack(pl.DataFrame(effects.round(3), schema=FACTORS, orient="row"))
+        tables.append(wide.unpivot(index=labels.columns, variable_name="factor", value_name="effect"))
+    size = pl.col("effect").abs()
+    rank = size.rank("ordinal", descending=True).over("station", "issue_date", "target_date", "pollutant")
+    return pl.concat(tables).filter(size.is_not_nan(), size > 0).filter(rank <= MOST_FACTORS)
+
+
+def factor_of(feature: str) -> str:
+    return next(factor for factor, words in _FACTOR_WORDS.items() if any(word in feature for word in words))

@@ -1,0 +1,154 @@
+"""Forecasts for networks that lack this or that, through the library alone."""
+
+from datetime import timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+
+from aqcast.air import POLLUTANTS, daily_values
+from aqcast.air.aqi import AqiRules
+from aqcast.air.frames import DAILY_READINGS, READINGS, RUNS, STATIONS
+from aqcast.air.neighbours import find_neighbours
+from aqcast.air.variables import WEATHER
+from aqcast.forecast.contributions import FACTORS, factor_of, main_factors
+from aqcast.forecast.curves import hourly_curves
+from aqcast.forecast.features import build_cases
+from aqcast.forecast.history import History
+from aqcast.forecast.model import Model, train_model
+from aqcast.forecast.outlook import LEVEL_CHANCES, PRIMARY_CHANCES, city_outlook, station_outlook
+from aqcast.forecast.prediction import predict
+from aqcast.forecast.run_days import summarise_runs
+from aqcast.forecast.snapshots import take_snapshots
+from builders import TODAY, ZONE, at, network
+
+GIVEN = network(days=60, seed=5)
+A, GASES = pl.col("station") == "simulated-1A", ["so2", "no2", "o3", "co"]
+DAY = timedelta(days=1)
+
+
+def shaped(kind, frame):
+    return pl.DataFrame(schema=kind.schema(ZONE)) if frame is None else kind.conform(frame, ZONE)
+
+
+def prepared(readings=GIVEN["readings"], runs=GIVEN["runs"], stations=GIVEN["stations"], published=None):
+    readings = shaped(READINGS, readings)
+    no_flags = readings.clear().select("station", "time", known_at="time", variable="station")
+    history = History(
+        take_snapshots(readings, no_flags, shaped(DAILY_READINGS, published), 7),
+        summarise_runs(shaped(RUNS, runs), 7),
+        find_neighbours(shaped(STATIONS, stations), 50),
+    )
+    cases = build_cases(history, pl.concat([history.to_learn_from(TODAY, 730), history.to_forecast(TODAY)]), 3)
+    return train_model(cases, TODAY), cases.filter(issue_date=TODAY)
+
+
+def forecast(rules=AqiRules(), **given):  # noqa: B008
+    """Station A's rows."""
+    return station_outlook(predict(*prepared(**given), rules), rules).filter(A)
+
+
+def without(frame, columns, where=A):
+    return frame.with_columns(pl.when(~where).then(name) for name in columns)
+
+
+@pytest.fixture(scope="module")
+def whole():
+    model, cases = prepared()
+    ensemble = predict(model, cases, AqiRules())
+    return model, cases, ensemble, station_outlook(ensemble, AqiRules())
+
+
+def test_ranges_hold_the_issued_values_and_chances_add_up(whole):
+    *_, table = whole
+    for name in ("aqi", *POLLUTANTS):
+        assert table.select(pl.col(name).is_between(f"{name}_low", f"{name}_high").all()).item()
+    assert table.select(LEVEL_CHANCES).sum_horizontal().to_numpy() == pytest.approx(1)
+    assert table.select(LEVEL_CHANCES[2:]).sum_horizontal().to_numpy() == pytest.approx(table["p_polluted"].to_numpy())
+    assert table.select(PRIMARY_CHANCES).sum_horizontal().is_between(0.999, 1.2).all()  # ties count for both
+
+
+def test_a_city_is_the_mean_of_its_stations(whole):
+    *_, ensemble, table = whole
+    city = city_outlook(ensemble, table, GIVEN["stations"], AqiRules())
+    means = table.group_by("lead_day").agg(pl.mean("pm25")).sort("lead_day")["pm25"]
+    assert city["pm25"].to_numpy() == pytest.approx(means.to_numpy(), abs=0.051)
+    assert city.select(((pl.col("aqi_low") < pl.col("aqi_high")) & (pl.col("stations") == 3)).all()).item()
+
+
+def test_the_hourly_curve_sums_up_to_the_daily_forecast(whole):
+    *_, table = whole
+    curves = hourly_curves(table, shaped(READINGS, GIVEN["readings"]), shaped(RUNS, GIVEN["runs"]), TODAY)
+    assert len(curves) == 24 * len(table)
+    summed = daily_values(curves).select(POLLUTANTS).to_numpy()
+    assert summed == pytest.approx(table.select(POLLUTANTS).to_numpy(), abs=0.001)
+    assert curves.group_by(pl.col("time").dt.hour()).agg(pl.mean("o3")).top_k(1, by="o3")["time"].item() in range(
+        12, 18
+    )
+
+
+def test_contributions_account_for_the_correction(whole):
+    model, cases, *_ = whole
+    corrector = model.with_run.correctors["pm25"]
+    assert np.ptp(corrector.predict(cases) - corrector.contributions(cases).sum(axis=1)) < 1e-9
+    assert {factor_of(name) for name in corrector.inputs.names} == set(FACTORS)
+    assert main_factors(model, cases).group_by("station", "target_date", "pollutant").len()["len"].max() == 3
+
+
+def test_a_model_read_back_forecasts_the_same(whole):
+    model, cases, ensemble, _ = whole
+    again = predict(Model.from_text(model.text), cases, AqiRules())
+    assert again.labels.equals(ensemble.labels)
+    assert np.array_equal(again.members, ensemble.members)
+
+
+@pytest.mark.parametrize(
+    ("given", "methods"),
+    [
+        ({"readings": GIVEN["readings"].drop(WEATHER)}, ["lightgbm", "lightgbm-no-run"]),
+        ({"runs": GIVEN["runs"].select(*RUNS.keys, *POLLUTANTS)}, ["lightgbm", "lightgbm-no-run"]),
+        ({"runs": None}, ["lightgbm-no-run", "lightgbm-no-run"]),
+        ({"readings": None}, ["raw", "climatology"]),
+        (
+            {"readings": GIVEN["readings"].filter(~A | (pl.col("time") > at(TODAY - 6 * DAY, 0)))},
+            ["lightgbm", "lightgbm-no-run"],
+        ),
+        (
+            {"readings": GIVEN["readings"].filter(pl.col("time") > at(TODAY - 6 * DAY, 0))},
+            ["running-bias", "recent-mean"],
+        ),
+        (
+            {"readings": without(GIVEN["readings"], GASES)},
+            ["lightgbm+nearby-stations", "lightgbm-no-run+nearby-stations"],
+        ),
+        (
+            {"readings": without(GIVEN["readings"], GASES), "stations": None},
+            ["lightgbm+raw", "lightgbm-no-run+climatology"],
+        ),
+    ],
+    ids=[
+        "no weather",
+        "runs without weather",
+        "no runs",
+        "no readings",
+        "new station",
+        "new home",
+        "PM only",
+        "PM only, alone",
+    ],
+)
+def test_every_network_gets_a_whole_labelled_forecast(given, methods):
+    rows = forecast(**given)
+    assert rows["method"].gather([0, 3]).to_list() == methods
+    assert rows.select(*POLLUTANTS, "aqi", "aqi_low", "p_polluted").null_count().sum_horizontal().item() == 0
+    assert rows["aqi"].is_between(15, 250).all()
+    assert not rows["degraded"].any()
+
+
+def test_daily_pm_alone_gives_pm_and_an_aqi_only_where_declared():
+    published = daily_values(GIVEN["readings"]).select("station", "date", "pm10", "pm25")
+    given = {"readings": None, "runs": None, "published": published}
+    rows = forecast(**given)
+    assert (rows["pm25"].count(), rows["o3"].count()) == (4, 0)
+    assert (rows["aqi"].fill_null(101) > 100).all()
+    assert forecast(AqiRules(not_monitored={"*": GASES}), **given)["aqi"].count() == 4
