@@ -32,6 +32,12 @@ deployments:
     schedules:
       - {cron: "15 8 * * *", timezone: *zone}
 
+  - name: after-morning
+    entrypoint: aqcast.flows.verify:verify
+    work_pool: *pool
+    schedules:
+      - {cron: "0 9 * * *", timezone: *zone}
+
   - name: on-demand
     entrypoint: aqcast.flows.backfill:backfill
     work_pool: *pool

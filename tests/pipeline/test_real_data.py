@@ -2,6 +2,7 @@
 
 import io
 import json
+import runpy
 import subprocess
 import sys
 from datetime import date
@@ -10,6 +11,9 @@ import polars as pl
 import pytest
 
 from aqcast.air import POLLUTANTS, daily_aqi, daily_values
+from aqcast.air.aqi import AqiRules
+from aqcast.forecast.pairing import pair, with_baselines
+from aqcast.forecast.scores import score
 from builders import stored, table
 
 
@@ -31,6 +35,42 @@ def refereed(aqcast, shared, contest):
 def test_the_referee_finds_it_better_than_every_peer(refereed):
     assert refereed["product"]["aqi_mae"] < 15.0
     assert min(refereed, key=lambda method: refereed[method]["aqi_mae"]) == "product"
+
+
+def in_the_referees_words(scores, method):
+    rows = scores.filter(by="all", compared="lightgbm+raw+persistence", method=method)
+    aqi = rows.filter(variable="aqi").select(
+        "cases",
+        "primary_accuracy",
+        "level_accuracy",
+        "range_coverage",
+        "range_width",
+        aqi_mae="mae",
+        aqi_rel_p95="relative_error_p95",
+        polluted_csi="csi",
+        polluted_brier_skill="brier_skill",
+    )
+    figures = aqi.row(0, named=True) | {f"{name}_mae": mae for name, mae in rows.select("variable", "mae").rows()}
+    return {name: value for name, value in figures.items() if value is not None}
+
+
+def test_verify_is_close_to_the_referee(aqcast, contest, refereed):
+    printed = aqcast("export", "scores", home=contest).stdout
+    scores = pl.read_csv(io.StringIO(printed), infer_schema_length=None).filter(source="hindcasts")
+    for method, theirs in (("lightgbm", refereed["product"]), ("raw", refereed["raw"])):
+        ours = in_the_referees_words(scores, method)
+        assert ours == pytest.approx({name: theirs[name] for name in ours}, rel=0.03, abs=0.015)
+
+
+def test_on_the_referees_cases_and_readings_verify_gives_its_figures(shared, contest, refereed):
+    truth = runpy.run_path(shared / "referee" / "score.py")["truth"](shared / "data" / "contest-2021")
+    days = pl.from_pandas(truth.reset_index()).rename({"target_date": "date"}).cast({"date": pl.Date})
+    cases = pl.read_csv(shared / "referee" / "peers.csv.gz", try_parse_dates=True).filter(method="raw")
+    hindcasts = table(contest, "hindcasts").join(cases, on=["station", "issue_date", "target_date"], how="semi")
+    rules = AqiRules()
+    paired = pair(with_baselines({"lightgbm": hindcasts}, rules), rules.daily(days), rules)
+    ours = in_the_referees_words(score(paired), "lightgbm")
+    assert ours == pytest.approx({name: refereed["product"][name] for name in ours}, abs=1e-6)
 
 
 def test_the_last_morning_has_a_forecast_for_all_five_stations(aqcast, contest):

@@ -23,6 +23,7 @@ for command in (
     pipeline.train,
     pipeline.run,
     pipeline.backfill,
+    tables.verify,
     tables.export,
     tables.aqi,
 ):

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -19,26 +19,66 @@ def export(
     first: FromOption = None,
     last: ToOption = None,
     stations: StationsOption = None,
-    method: Annotated[str, typer.Option(help="For hindcasts: the method of the backfill.")] = "lightgbm",
+    method: Annotated[
+        str | None, typer.Option(help="The backfill's method [default: lightgbm for hindcasts, all for scores]")
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Write out a table."""
+    from aqcast.forecast.pairing import PRODUCT
     from aqcast.home import Home
     from aqcast.report.exports import check_format, write_csv, write_table
     from aqcast.store.database import Span, open_database
     from aqcast.store.files import replacing
-    from aqcast.store.tables import read_table
+    from aqcast.store.scores import read_scores
+    from aqcast.store.tables import SCORES, read_table
 
     if out:
         check_format(out)
-    with open_database(Home.at(home)) as database:
-        rows = read_table(database, table, Span(stations or None, first, last), method)
+    site, span = Home.at(home), Span(stations or None, first, last)
+    if table.lower() == SCORES:
+        rows = read_scores(site, span, [method] if method else [])
+    else:
+        with open_database(site) as database:
+            rows = read_table(database, table, span, method or PRODUCT)
     if out is None:
         write_csv(rows, sys.stdout.buffer)
         return
     with replacing(out) as draft:
         write_table(rows, draft)
     print(f"Wrote {len(rows):,} rows to {out}", file=sys.stderr)
+
+
+def verify(
+    first: FromOption = None,
+    last: ToOption = None,
+    stations: StationsOption = None,
+    methods: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--method", help="Only this backfill beside lightgbm and the baselines; repeatable [default: all]"
+        ),
+    ] = None,
+    by: Annotated[Literal["station", "lead_day", "season"] | None, typer.Option(help="Score each group apart.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Score the forecasts and hindcasts of a range of issue dates against the readings."""
+    from aqcast.cli.printing import print_table
+    from aqcast.errors import NoDataError
+    from aqcast.home import Home
+    from aqcast.report.scores import OVERVIEW, score_sections
+    from aqcast.store.database import Span
+    from aqcast.store.scores import nothing_to_score, read_scores
+
+    span = Span(stations or None, first, last)
+    scores = read_scores(Home.at(home), span, methods or [], [by] if by else OVERVIEW)
+    if scores.is_empty():
+        raise NoDataError(nothing_to_score(span))
+    for section in score_sections(scores):
+        print(section.title, *section.notes, "", sep="\n")
+        for title, table in section.tables.items():
+            print_table(table, title)
+            print()
 
 
 def aqi(

@@ -19,18 +19,22 @@ TABLES = {
     "hindcasts": _FORECAST,
     "city_forecasts": _FORECAST,
     "city_hindcasts": _FORECAST,
+    "hourly_forecasts": Exported("issue_date", ("issue_date", "time")),
+    "contributions": Exported("issue_date", ("issue_date", "target_date", "pollutant", "factor")),
     "daily": Exported("date", ("date",)),
     "city_daily": Exported("date", ("date",)),
     "hourly": Exported("time", ("time",)),
     "flags": Exported("date", ("kind", "run_date", "date", "time", "variable")),
     "revisions": Exported("coalesce(run_date, date, time::DATE)", ("load_id", "run_date", "date", "time", "variable")),
 }
+# Computed when asked for, by `store.scores`.
+SCORES = "scores"
 
 
 def read_table(database: Database, name: str, span: Span, method: str) -> pl.DataFrame:
     name = name.lower().replace("-", "_")
     if name not in TABLES:
-        raise SettingsError(f"no table called {name!r}; choose from {', '.join(TABLES)}")
+        raise SettingsError(f"no table called {name!r}; choose from {', '.join([*TABLES, SCORES])}")
     place = "city" if name.startswith("city_") else "station"
     require_known(database, place, span)
     equal = {"forecaster": method} if name.endswith("hindcasts") else {}

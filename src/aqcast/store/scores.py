@@ -1,0 +1,68 @@
+"""Scores are never stored: computing them from the tables as they stand makes them follow revised readings."""
+
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+
+import polars as pl
+
+from aqcast.errors import NoDataError, SettingsError
+from aqcast.forecast.history import LONGEST_LEAD
+from aqcast.forecast.pairing import BASELINES, PRODUCT, Paired, pair, with_baselines
+from aqcast.forecast.scores import GROUPINGS, score
+from aqcast.home import Home
+from aqcast.store.database import Span, open_database
+from aqcast.store.tables import require_known
+
+SOURCES = ("forecasts", "hindcasts")
+_ALWAYS = (PRODUCT, *BASELINES)
+
+
+def read_scores(
+    home: Home, span: Span, methods: Collection[str] = (), by: Sequence[str] = ("all", *GROUPINGS)
+) -> pl.DataFrame:
+    """The scores of each source apart, with the first and last issue date that it has a case for."""
+    tables = []
+    for source in SOURCES:
+        paired = read_paired(home, source, span, methods if source == "hindcasts" else ())
+        dates = paired.cases["issue_date"]
+        tables.append(
+            score(paired, by).select(
+                pl.lit(source).alias("source"),
+                pl.lit(dates.min(), pl.Date).alias("first_issue_date"),
+                pl.lit(dates.max(), pl.Date).alias("last_issue_date"),
+                pl.all(),
+            )
+        )
+    return pl.concat(tables)
+
+
+def read_paired(home: Home, source: str, span: Span, methods: Collection[str] = ()) -> Paired:
+    """One of SOURCES over a span of issue dates: the product, the baselines, and `methods` or else every rival."""
+    if span.first and span.last and span.first > span.last:
+        raise SettingsError(f"the range ends on {span.last}, before it starts on {span.first}")
+    with open_database(home) as database:
+        require_known(database, "station", span)
+        rows = database.select(source, span, by="issue_date")
+        daily = database.select("daily", span.widened(timedelta(0), timedelta(days=LONGEST_LEAD)))
+    forecaster = pl.col("forecaster") if source == "hindcasts" else pl.lit(PRODUCT)
+    held = set(rows.select(forecaster.unique()).to_series())
+    if unknown := set(methods) - held - set(_ALWAYS):
+        raise NoDataError(
+            f"no {source} by {', '.join(sorted(unknown))}{_dates(span)}; "
+            f"there are {', '.join(sorted(held)) or 'none'}. `aqcast backfill --method` makes them."
+        )
+    rivals = sorted(set(methods or held) - set(_ALWAYS))
+    rules = home.settings.aqi_rules
+    forecasts = {name: rows.filter(forecaster == name) for name in (*_ALWAYS, *rivals)}
+    return pair(with_baselines(forecasts, rules), daily, rules)
+
+
+def nothing_to_score(span: Span) -> str:
+    return (
+        f"nothing to score: no forecast or hindcast{_dates(span)} is for a day with valid readings. "
+        "Ingest that day's readings once it is over, or make hindcasts with `aqcast backfill`."
+    )
+
+
+def _dates(span: Span) -> str:
+    return (f" from {span.first}" if span.first else "") + (f" up to {span.last}" if span.last else "")
