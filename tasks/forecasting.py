@@ -62,5 +62,6 @@ def no_data_for(home: Home, dates: str) -> NoDataError:
         first, last = database.select("coverage").select(pl.min("first_date"), pl.max("last_date")).row(0)
     held = f"the home's data goes from {first} to {last}" if first else "the home holds no readings or runs"
     return NoDataError(
-        f"cannot forecast {dates}: no run reaches it and the {LOOKBACK_DAYS} days before have no readings; {held}"
+        f"nothing to work from for {dates}: no run reaches it and the {LOOKBACK_DAYS} days before have no readings. "
+        f"Load newer files or choose another date; {held}"
     )

@@ -36,6 +36,8 @@ def _load(home: Home, path: Path) -> str:
     notes = [delivery.kind.name.replace("_", " "), count(merged.new_rows, "new row")]
     if merged.changed_rows or merged.revised_values:
         notes += [count(merged.changed_rows, "changed row"), count(merged.revised_values, "revised value")]
+    if repeats := len(delivery.frame) - delivery.frame.n_unique(delivery.kind.keys):
+        notes.append(f"{count(repeats, 'row')} repeated within the file (the later value counts)")
     if delivery.ignored:
         notes.append(f"ignored columns: {', '.join(delivery.ignored)}")
     return ", ".join(notes)

@@ -16,9 +16,9 @@ from aqcast.errors import SettingsError
 
 def _one_of(names: tuple[str, ...]) -> AfterValidator:
     def check(name: str) -> str:
-        if name not in names:
+        if (plain := name.lower().replace(".", "")) not in names:
             raise ValueError(f"{name!r} is not one of {', '.join(names)}")
-        return name
+        return plain
 
     return AfterValidator(check)
 

@@ -108,7 +108,7 @@ def test_a_model_read_back_forecasts_the_same(whole):
         ({"readings": GIVEN["readings"].drop(WEATHER)}, ["lightgbm", "lightgbm-no-run"]),
         ({"runs": GIVEN["runs"].select(*RUNS.keys, *POLLUTANTS)}, ["lightgbm", "lightgbm-no-run"]),
         ({"runs": None}, ["lightgbm-no-run", "lightgbm-no-run"]),
-        ({"readings": None}, ["raw", "climatology"]),
+        ({"readings": None}, ["raw", "raw-mean"]),
         (
             {"readings": GIVEN["readings"].filter(~A | (pl.col("time") > at(TODAY - 6 * DAY, 0)))},
             ["lightgbm", "lightgbm-no-run"],
@@ -123,7 +123,7 @@ def test_a_model_read_back_forecasts_the_same(whole):
         ),
         (
             {"readings": without(GIVEN["readings"], GASES), "stations": None},
-            ["lightgbm+raw", "lightgbm-no-run+climatology"],
+            ["lightgbm+raw", "lightgbm-no-run+raw-mean"],
         ),
     ],
     ids=[

@@ -47,6 +47,10 @@ def test_aqi_gives_a_row_for_each_row_in_order(aqcast, tmp_path):
 
 
 def test_aqi_does_not_take_hours_for_days(aqcast, tmp_path):
+    (tmp_path / "days.csv").write_text("date,o3\n2021-06-01,180\n")
+    assert "rows are days" in aqcast("aqi", tmp_path / "days.csv", "--hourly", fails=True).stderr
     hours(o3=[300, 400]).write_csv(tmp_path / "a.csv")
     assert "--hourly" in aqcast("aqi", tmp_path / "a.csv", fails=True).stderr
-    assert pl.read_csv(io.StringIO(aqcast("aqi", tmp_path / "a.csv", "--hourly").stdout))["aqi"].to_list() == [150, 200]
+    assert pl.read_csv(io.StringIO(aqcast("aqi", tmp_path / "a.csv", "--hourly").stdout)).select(
+        "date", "aqi"
+    ).rows() == [("2021-03-01", 150), ("2021-03-01", 200)]

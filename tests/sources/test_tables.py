@@ -126,8 +126,10 @@ def test_unknown_columns_are_listed():
     [
         (CLEAN.replace("1.25", "high"), "line 3: 'high' in column 'co' is not a number"),
         ("title\n\n" + CLEAN.replace("\n东", "\n\n东").replace("1.25", "inf"), "line 7: 'inf' .* not a finite"),
-        (CLEAN.replace(",,1.25", ",3"), "line 3: 3 cells, but the header has 4"),
-        (CLEAN.replace("0.8", "0,8"), "line 2: 5 cells"),
+        (CLEAN.replace(",,1.25", ",3"), "line 3: the header has 4 cells, and this row 3"),
+        (CLEAN.replace("0.8", "0,8"), "line 2: .* this row 5"),
+        (CLEAN.replace(",", ";").replace(".", ",").replace("35", "1.200"), "line 2: '1.200' .* ambiguous"),
+        ("station,run_date,time,pm25\nA,2021-06-05,2021-06-01 00:00,5\n", "line 2: .* before its run's date"),
         (CLEAN.replace("0.8", '"0.8'), "line 2: a quote"),
         (CLEAN.replace("35", '"1,035"'), "line 2: '1,035' .* ambiguous"),
         (CLEAN.replace("2021-07-13 08", "2021-02-30 08"), "line 3: .* no day of the calendar"),

@@ -17,13 +17,14 @@ FEWEST_DAYS_FOR_TREES = 28
 
 _RIDGE_PENALTY = 300
 _LINE_SHARE = 0.85
-_FADE_PER_DAY = 0.4
+_FADE_PER_DAY, _DELAYED_FADE_PER_DAY = 0.4, 0.6
 _LARGEST_Z = 5
 _FOLD_DAYS, _FOLDS = 7, 2
 _ROUNDS = 100
 _TREES = {
-    "objective": "l2",
-    "learning_rate": 0.03,
+    "objective": "huber",
+    "alpha": 0.2,
+    "learning_rate": 0.06,
     "num_leaves": 12,
     "min_data_in_leaf": 20,
     "extra_trees": True,
@@ -83,7 +84,7 @@ class Corrector:
         """Each of `inputs.names`' part in each prediction; what is left is the same for every case."""
         features, terms = _matrices(cases, self.inputs)
         parts = np.zeros(features.shape)
-        for name, part in zip(self.inputs.steady + self.inputs.fading, self.line.parts(terms).T, strict=True):
+        for name, part in zip(self.inputs.terms, self.line.parts(terms).T, strict=True):
             parts[:, self.inputs.names.index(name)] += part * (_LINE_SHARE if self.boosters else 1)
         for booster in self.boosters:
             parts += np.asarray(booster.predict(features, pred_contrib=True))[:, :-1] / len(self.boosters)
@@ -141,9 +142,11 @@ def _matrices(cases: pl.DataFrame, inputs: Inputs) -> tuple[np.ndarray, np.ndarr
     """What the trees see, and the line's terms."""
     names = inputs.names
     features = cases.select(pl.col(names).cast(pl.Float32)).to_numpy(order="c")
-    terms = features[:, [names.index(name) for name in (*inputs.steady, *inputs.fading)]].astype(np.float64)
+    terms = features[:, [names.index(name) for name in inputs.terms]].astype(np.float64)
     terms[np.isnan(terms)] = 0
-    terms[:, len(inputs.steady) :] *= _FADE_PER_DAY ** cases["lead_day"].to_numpy()[:, None]
+    lead_day, delayed = cases["lead_day"].to_numpy()[:, None], len(inputs.steady) + len(inputs.fading)
+    terms[:, len(inputs.steady) : delayed] *= _FADE_PER_DAY**lead_day
+    terms[:, delayed:] *= (lead_day > 0) * _DELAYED_FADE_PER_DAY**lead_day
     return features, terms
 
 
@@ -151,6 +154,5 @@ def _prior(inputs: Inputs, pollutant: str, with_run: bool) -> np.ndarray:
     """Before any training: part of the run's departure from its usual level, and of this morning's."""
     steady = {f"{pollutant}_run": 0.4} if with_run else {f"{pollutant}_season": 0.3}
     fading = {f"{pollutant}_latest": 0.35}
-    return np.array(
-        [steady.get(name, 0.0) for name in inputs.steady] + [fading.get(name, 0.0) for name in inputs.fading]
-    )
+    today = [fading.get(name, 0.0) for name in inputs.fading]
+    return np.array([steady.get(name, 0.0) for name in inputs.steady] + today + [0.0] * len(inputs.delayed))

@@ -26,6 +26,7 @@ _CHANGING_WEATHER = ("temperature", "humidity", "pressure", "wind_speed", "wind_
 _LEADING_WEATHER = ("temperature_afternoon", "humidity_afternoon", "wind_speed", "wind_east", "wind_north", "sunshine")
 _PREVIOUS_RUN_SHARE = 0.35
 _LARGEST_LAST_HOUR_STEP = 0.5
+_ORDINARY_VOLATILITY = 0.2
 
 _Columns = Iterator[tuple[str, Array]]
 
@@ -35,7 +36,13 @@ class Inputs(NamedTuple):
 
     steady: list[str]
     fading: list[str]  # about the present: these count for less with each lead day
+    delayed: list[str]  # a second term for the days after today, where no run says what the present leads to
     context: list[str]  # not anomalies: for the trees alone
+
+    @property
+    def terms(self) -> list[str]:
+        """The feature behind each of the line's terms."""
+        return [*self.steady, *self.fading, *self.delayed]
 
     @property
     def names(self) -> list[str]:
@@ -51,7 +58,8 @@ def inputs_for(pollutant: str, with_run: bool) -> Inputs:
     if not with_run:
         fading += [f"seen_{name}{form}" for name in _SEEN_WEATHER for form in ("", "_change")]
         context += [f"seen_{name}_value" for name in ("humidity", "wind_speed", "wind_east", "wind_north")]
-        return Inputs(steady, fading, [*context, "season_sine", "season_cosine"])
+        fading += [f"{pollutant}_morning_gap", f"{pollutant}_latest_gap"]
+        return Inputs([*steady, "season_sine", "season_cosine"], fading, fading, context)
     steady += [f"{pollutant}_run{name}" for name in ("", "_previous", "_day_before", "_season", "_night", "_evening")]
     steady += [f"{other}_run_{part}" for other in POLLUTANTS for part in ("near", "afternoon")]
     steady += ["run_oxidant", *(f"run_{name}" for name in (*RUN_WEATHER, *_DERIVED_WEATHER))]
@@ -59,7 +67,7 @@ def inputs_for(pollutant: str, with_run: bool) -> Inputs:
     fading += [f"{pollutant}_run_yesterday", f"{pollutant}_run_latest"]
     fading += [f"run_{name}_yesterday" for name in _LEADING_WEATHER]
     context += [f"{pollutant}_run_bias", *(f"run_{name}_value" for name in _LEADING_WEATHER)]
-    return Inputs(steady, fading, context)
+    return Inputs(steady, fading, [], context)
 
 
 def to_log(values: np.ndarray, pollutant: str) -> Array:
@@ -146,12 +154,22 @@ def _reading_features(panels: Panels, pollutant: str) -> _Columns:
     yield from anomalies.items()
     yield from ((f"near_{part}", panels.nearby(anomaly)) for part, anomaly in anomalies.items())
     yield "morning", morning
+    yield "morning_gap", first_known(logs("morning") - level, morning)
+    yield "latest_gap", first_known(logs("latest") - level, latest)
     yield "upwind", _upwind_mean(panels, latest) - panels.nearby(latest)
     yield "season", season_mean(days) - level
     yield "level", level
+    yield "volatility", _volatility(days, level)
     yield "near_level", panels.nearby(level)
     yield "silent_days", _days_since(days)
     yield "persistence", _last_known(panels.seen(f"{pollutant}_yesterday"))
+
+
+def _volatility(days: Array, level: Array) -> Array:
+    """How far days have lately strayed from the level before them; an ordinary amount until some have."""
+    strays = np.abs(days - days_before(level))
+    trust = np.nan_to_num(season_mean((~np.isnan(strays)).astype(np.float32)))
+    return trust * np.nan_to_num(season_mean(strays)) + (1 - trust) * _ORDINARY_VOLATILITY
 
 
 def _upwind_mean(panels: Panels, panel: Array) -> Array:

@@ -14,7 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from aqcast.air.variables import POLLUTANTS
 from aqcast.forecast.corrector import Corrector, fit_corrector
-from aqcast.forecast.spread import error_ensemble
+from aqcast.forecast.spread import Spread
 
 # Raise this when a feature changes its meaning: older models are then retrained, not misapplied.
 FEATURE_VERSION = 1
@@ -26,10 +26,10 @@ _THREAD_POOLS = ThreadpoolController()
 
 @dataclass(frozen=True)
 class Branch:
-    """The correctors for one of the two kinds of day, and their errors by lead day, member and pollutant."""
+    """The correctors for one of the two kinds of day, and how far off they have been."""
 
     correctors: dict[str, Corrector]
-    errors: np.ndarray
+    spread: Spread
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Model:
         branches = {
             name: {
                 "correctors": {pollutant: corrector.to_json() for pollutant, corrector in branch.correctors.items()},
-                "errors": branch.errors.tolist(),
+                "spread": branch.spread.to_json(),
             }
             for name, branch in [("with_run", self.with_run), ("without_run", self.without_run)]
         }
@@ -68,7 +68,7 @@ class Model:
                     pollutant: Corrector.from_json(corrector)
                     for pollutant, corrector in saved[name]["correctors"].items()
                 },
-                np.array(saved[name]["errors"]),
+                Spread.from_json(saved[name]["spread"]),
             )
             for name in ("with_run", "without_run")
         )
@@ -92,22 +92,13 @@ def train_model(cases: pl.DataFrame, train_date: date) -> Model:
         }
     run_fits, reading_fits = ([fit.result() for fit in fits[with_run]] for with_run in (True, False))
     run_errors, reading_errors = (np.column_stack([errors for _, errors in fit]) for fit in (run_fits, reading_fits))
-    lead_day = cases["lead_day"].to_numpy()
-    return Model(
-        train_date,
-        len(cases),
-        with_run=_branch(run_fits, blend(run_errors, reading_errors), lead_day),
-        without_run=_branch(reading_fits, reading_errors, lead_day),
-    )
+    with_run = Branch(_correctors(run_fits), Spread.fit(cases, blend(run_errors, reading_errors)))
+    return Model(train_date, len(cases), with_run, Branch(_correctors(reading_fits), Spread.fit(cases, reading_errors)))
 
 
 def blend(with_run: np.ndarray, without_run: np.ndarray) -> np.ndarray:
     return (1 - READINGS_SHARE) * with_run + READINGS_SHARE * without_run
 
 
-def _branch(fits: list[tuple[Corrector, np.ndarray]], errors: np.ndarray, lead_day: np.ndarray) -> Branch:
-    leads = range(lead_day[~np.isnan(errors).all(axis=1)].max(initial=0) + 1)
-    return Branch(
-        {pollutant: corrector for pollutant, (corrector, _) in zip(POLLUTANTS, fits, strict=True)},
-        np.stack([error_ensemble(errors[lead_day == lead]) for lead in leads]),
-    )
+def _correctors(fits: list[tuple[Corrector, np.ndarray]]) -> dict[str, Corrector]:
+    return {pollutant: corrector for pollutant, (corrector, _) in zip(POLLUTANTS, fits, strict=True)}

@@ -9,7 +9,7 @@ from aqcast.air.aqi import AqiRules, is_exempt
 from aqcast.air.frames import joined_names
 from aqcast.air.variables import POLLUTANTS
 from aqcast.forecast.features import CASE_KEYS, from_log, to_log
-from aqcast.forecast.model import Branch, Model, blend
+from aqcast.forecast.model import Model, blend
 
 # From the best to the last resort. docs/forecasts.md says when each applies.
 METHODS = (
@@ -20,6 +20,7 @@ METHODS = (
     "recent-mean",
     "nearby-stations",
     "raw",
+    "raw-mean",
     "climatology",
 )
 SILENT_AFTER_DAYS = 2
@@ -80,17 +81,13 @@ def _method(pollutant: str, model: Model) -> pl.Expr:
         .when(has("raw"))
         .then(pl.lit("raw"))
         .when(has("raw_level"))
-        .then(pl.lit("climatology"))
+        .then(pl.lit("raw-mean"))
     )
 
 
 def _predict_one(model: Model, cases: pl.DataFrame, method: pl.Series, pollutant: str) -> tuple[np.ndarray, np.ndarray]:
     def column(name: str) -> np.ndarray:
         return cases[f"{pollutant}_{name}"].to_numpy().astype(np.float64)
-
-    def errors(branch: Branch) -> np.ndarray:
-        lead = np.minimum(cases["lead_day"].to_numpy(), len(branch.errors) - 1)
-        return branch.errors[lead, :, POLLUTANTS.index(pollutant)]
 
     with_run = cases.select(uses_run(pollutant)).to_series().to_numpy()
     alone = model.without_run.correctors[pollutant].predict(cases)
@@ -103,8 +100,8 @@ def _predict_one(model: Model, cases: pl.DataFrame, method: pl.Series, pollutant
         column("raw_level"),
     ]
     logs = np.select([~np.isnan(choice) & method.is_not_null().to_numpy() for choice in chain], chain, np.nan)
-    spread = np.where(with_run[:, None], errors(model.with_run), errors(model.without_run))
-    spread *= np.where(is_own, 1, _UNCORRECTED_SPREAD)[:, None]
+    errors = (branch.spread.members(cases, pollutant, logs) for branch in (model.with_run, model.without_run))
+    spread = np.where(with_run[:, None], *errors) * np.where(is_own, 1, _UNCORRECTED_SPREAD)[:, None]
     return from_log(logs, pollutant), from_log(logs[:, None] + spread, pollutant)
 
 

@@ -51,9 +51,8 @@ def take_snapshots(
     days = with_published(daily_values(yesterday.select("station", "time", *POLLUTANTS)), published)
     parts = [
         days.select("station", pl.col(POLLUTANTS).name.suffix("_yesterday"), issue_date=pl.col("date") + DAY),
-        _means(yesterday, SEEN[len(POLLUTANTS) :], "yesterday", at_least=12),
-        _means(yesterday.filter(hour >= EVENING_FROM), POLLUTANTS, "evening"),
-        _means(today, SEEN, "morning"),
+        _means(yesterday.filter(hour >= EVENING_FROM), "evening"),
+        _means(today, "morning"),
         # The last hour cannot yet be checked for a jump, and a median shrugs one off.
         today.filter(hour > cutoff_hour - LATEST_HOURS)
         .group_by(KEYS)
@@ -66,5 +65,5 @@ def take_snapshots(
     return snapshots.filter(pl.any_horizontal(pl.exclude(KEYS).is_not_null())).sort(KEYS)
 
 
-def _means(hours: pl.DataFrame, variables: tuple[str, ...], part: str, at_least: int = 1) -> pl.DataFrame:
-    return hours.group_by(KEYS).agg(exact_mean(pl.col(name), at_least).alias(f"{name}_{part}") for name in variables)
+def _means(hours: pl.DataFrame, part: str) -> pl.DataFrame:
+    return hours.group_by(KEYS).agg(exact_mean(pl.col(name)).alias(f"{name}_{part}") for name in POLLUTANTS)

@@ -1,13 +1,72 @@
-"""How far off past forecasts were, kept as an ensemble of errors for each lead day."""
+"""How far off past forecasts were, and what that says about the next one."""
+
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
+import polars as pl
 from scipy.stats import norm, rankdata
+
+from aqcast.air.variables import POLLUTANTS
 
 MEMBERS = 200
 
 _QUANTILES = (np.arange(MEMBERS) + 0.5) / MEMBERS
 # With few past errors, they are pooled with this many of a wide normal spread.
 _FEWEST_ERRORS, _DEFAULT_SIGMA = 40, 0.3
+_PRIOR_CASES = 300
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Past out-of-sample errors of the log values, and how their size follows the state of the air.
+
+    Errors are larger in a changeable spell, and for some pollutants at a high level. They are kept
+    divided by that size, so that a quiet summer and a stormy winter each get their own range.
+    """
+
+    errors: np.ndarray  # by lead day, member and pollutant
+    usual_state: np.ndarray  # by pollutant and sign of the state
+    slopes: np.ndarray
+
+    @classmethod
+    def fit(cls, cases: pl.DataFrame, errors: np.ndarray) -> Self:
+        """`errors` has a row per case and a column per pollutant, NaN where unknown."""
+        lead_day, scaled = cases["lead_day"].to_numpy(), np.empty_like(errors)
+        usual, slopes = np.zeros((2, len(POLLUTANTS), 2))
+        for column, name in enumerate(POLLUTANTS):
+            error = errors[:, column]
+            state, known = _state(cases, name, cases[f"{name}_outcome"].to_numpy() - error), ~np.isnan(error)
+            if known.sum() >= _FEWEST_ERRORS:
+                usual[column] = state[known].mean(axis=0).round(5)
+                signs, size = state[known] - usual[column], np.abs(error[known])
+                penalty = np.diag(_PRIOR_CASES * signs.var(axis=0) + 1e-6)
+                relative_size = size / (size.mean() + 1e-6) - 1
+                slopes[column] = np.linalg.solve(signs.T @ signs + penalty, signs.T @ relative_size).round(4)
+            scaled[:, column] = error / _size(state - usual[column], slopes[column])
+        leads = range(lead_day[~np.isnan(errors).all(axis=1)].max(initial=0) + 1)
+        return cls(np.stack([error_ensemble(scaled[lead_day == lead]) for lead in leads]), usual, slopes)
+
+    def members(self, cases: pl.DataFrame, pollutant: str, predicted: np.ndarray) -> np.ndarray:
+        """MEMBERS equally likely errors for each case."""
+        column, lead_day = POLLUTANTS.index(pollutant), np.minimum(cases["lead_day"].to_numpy(), len(self.errors) - 1)
+        size = _size(_state(cases, pollutant, predicted) - self.usual_state[column], self.slopes[column])
+        return self.errors[lead_day, :, column] * size[:, None]
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: values.tolist() for name, values in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        return cls(**{name: np.array(values) for name, values in saved.items()})
+
+
+def _state(cases: pl.DataFrame, pollutant: str, predicted: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.log(cases[f"{pollutant}_volatility"].to_numpy() + 0.02), predicted])
+
+
+def _size(signs: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    return np.exp(np.clip((np.nan_to_num(signs) * slopes).sum(axis=1), -0.7, 0.7))
 
 
 def error_ensemble(errors: np.ndarray) -> np.ndarray:

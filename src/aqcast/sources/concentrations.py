@@ -6,7 +6,7 @@ import polars as pl
 
 from aqcast.air.frames import with_floats
 from aqcast.air.standards import editions
-from aqcast.air.variables import POLLUTANTS
+from aqcast.air.variables import POLLUTANTS, VARIABLES
 from aqcast.settings import Settings
 from aqcast.sources.deliveries import read_bytes
 from aqcast.sources.sheets import open_sheet
@@ -25,10 +25,19 @@ def read_concentrations(path: Path, settings: Settings, hourly: bool) -> pl.Data
     if "time" in has and not hourly and (frame["time"].dt.hour() != 0).any():
         raise sheet.fault(None, "the rows are hours: add --hourly, or load the file and export `daily`")
 
-    def column(*names: str) -> pl.Expr:
-        return next((pl.col(name) for name in names if name in has), pl.lit(None)).alias(names[0])
+    if "date" in has and hourly:
+        raise sheet.fault(None, "the rows are days: leave out --hourly, or give each row its hour")
 
-    labels = [column("station").cast(pl.String), column("date", "time").cast(pl.Date)]
-    if hourly:
-        labels.append(column("time", "date"))
-    return with_floats(frame, POLLUTANTS).select(*labels, *POLLUTANTS, *has & {"o3_1h", "so2_24h"})
+    for name in has & set(POLLUTANTS):
+        low, high = VARIABLES[name].limits
+        cause = (
+            f"is outside the possible {low:g} to {high:g} {VARIABLES[name].unit}; leave the cell empty if it is a gap"
+        )
+        sheet.refuse_first(~frame[name].is_between(low, high), table.positions[name], cause)
+
+    when = next((pl.col(name) for name in ("date", "time") if name in has), pl.lit(None, pl.Date))
+    station = pl.col("station") if "station" in has else pl.lit(None, pl.String)
+    labels = [station.alias("station"), when.dt.date().alias("date"), *(["time"] if hourly and "time" in has else [])]
+    return with_floats(frame, POLLUTANTS).select(
+        *labels, pl.col(POLLUTANTS).clip(lower_bound=0), *has & {"o3_1h", "so2_24h"}
+    )

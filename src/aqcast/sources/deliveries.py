@@ -58,6 +58,9 @@ def read_delivery(path: Path, content: bytes, zone: str, today: date) -> Deliver
     if kind is RUNS:
         too_far = (frame["time"].dt.date() - frame["run_date"]).abs() > LONGEST_RUN
         sheet.refuse_first(too_far, table.positions["time"], f"is over {LONGEST_RUN.days} days from its run's date")
+        # A run may begin with days of spin-up, but one that ends before its own date has its columns swapped.
+        ended = frame.select(pl.col("time").max().over("station", "run_date").dt.date() < pl.col("run_date"))
+        sheet.refuse_first(ended.to_series(), table.positions["time"], "is before its run's date, as is the whole run")
     used = {position for name, position in table.positions.items() if name in (*kind.columns, "date", "hour", "time")}
     ignored = [text for position, text in enumerate(sheet.header) if position not in used and text]
     return Delivery(kind, kind.conform(frame, zone), ignored)

@@ -23,6 +23,10 @@ def read_numbers(sheet: Sheet, position: int, words: dict[str, str] | None = Non
         if cells.dtype.is_nested():
             raise sheet.fault(None, f"column {sheet.header[position]!r} holds {cells.dtype}, not numbers")
         cells = cells.cast(pl.String)
+    if sheet.decimal_comma and cells.dtype == pl.String:
+        may_be_thousands = cells.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$")
+        if not cells.filter(~may_be_thousands).str.contains(".", literal=True).any():
+            sheet.refuse_first(may_be_thousands, position, "is ambiguous: the point may mark decimals or thousands")
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
         text = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase()

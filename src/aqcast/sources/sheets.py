@@ -43,7 +43,7 @@ class Sheet:
 
 
 def open_sheet(path: Path, content: bytes) -> Sheet:
-    if content.startswith(b"PAR1"):
+    if content.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
         return _open_parquet(path, content)
     text = UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup
     if text is None or "\0" in text:
@@ -85,7 +85,8 @@ def _open_text(path: Path, text: str) -> Sheet:
         is_regular = False
     if not is_regular:
         cells = _read_line_by_line(sheet, body, separator)
-    return Sheet(path, header, above + 1, without_empty_rows(cells), decimal_comma=separator == ";")
+    decimal_comma = separator == ";" and re.search(r"(?m)(^|;)\s*\"?-?[\d.]+,\d+\"?\s*(;|$)", body) is not None
+    return Sheet(path, header, above + 1, without_empty_rows(cells), decimal_comma=decimal_comma)
 
 
 def _read_line_by_line(sheet: Sheet, body: str, separator: str) -> pl.DataFrame:
@@ -99,7 +100,7 @@ def _read_line_by_line(sheet: Sheet, body: str, separator: str) -> pl.DataFrame:
         for row in reader:
             if "".join(row).strip():
                 if len(row) < named or "".join(row[width:]).strip():
-                    raise sheet.fault(line, f"{len(row)} cells, but the header has {named}")
+                    raise sheet.fault(line, f"the header has {named} cells, and this row {len(row)}")
                 rows.append([line, *row[:width], *[None] * (width - len(row))])
             line = above + reader.line_num + 1
     except csv.Error as error:

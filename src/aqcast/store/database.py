@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import duckdb
 import polars as pl
 
-from aqcast.errors import NoDataError, StoreError
+from aqcast.errors import NoDataError, SettingsError, StoreError
 from aqcast.home import Home
 from aqcast.store.locking import turn
 
@@ -25,6 +25,10 @@ class Span:
     stations: Collection[str] | None = None
     first: date | None = None
     last: date | None = None
+
+    def __post_init__(self) -> None:
+        if self.first and self.last and self.first > self.last:
+            raise SettingsError(f"the range ends on {self.last}, before it starts on {self.first}")
 
     def has(self, column: str = "station") -> pl.Expr:
         return pl.lit(True) if self.stations is None else pl.col(column).is_in(list(self.stations))
