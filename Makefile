@@ -30,7 +30,7 @@ $(UV):
 
 # LightGBM's wheel expects the system's OpenMP. Where there is none, it borrows scikit-learn's.
 .venv/.synced: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --locked --python .tools/uv/bin/python
+	$(UV) sync --locked --all-extras --python .tools/uv/bin/python
 	$(BIN)/python -c "import lightgbm" 2>/dev/null || \
 		ln -sf "$(CURDIR)"/.venv/lib/python3*/site-packages/scikit_learn.libs/libgomp* .venv/lib/libgomp.so.1
 	touch $@

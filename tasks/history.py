@@ -1,5 +1,6 @@
 """Reads the history that forecasts for a range of issue dates are made from."""
 
+from collections.abc import Collection
 from datetime import date, timedelta
 
 import polars as pl
@@ -7,10 +8,11 @@ import polars as pl
 from aqcast.air.frames import DAILY_READINGS, READINGS, RUNS
 from aqcast.air.neighbours import find_neighbours
 from aqcast.forecast.history import LONGEST_LEAD, LOOKBACK_DAYS, History
+from aqcast.forecast.rivals.interface import Hours, known_hours
 from aqcast.forecast.run_days import summarise_runs
 from aqcast.forecast.snapshots import take_snapshots
 from aqcast.home import Home
-from aqcast.store.database import Span, open_database
+from aqcast.store.database import Database, Span, open_database
 from aqcast.store.inputs import select_inputs
 from aqcast.store.staleness import in_batches
 from aqcast.tasks.daily_values import select_valid
@@ -29,13 +31,25 @@ def read_history(home: Home, first: date, last: date) -> History:
     batches = in_batches(stations, dates) or [Span([], first, last)]
     for number, span in enumerate(batches, start=1):
         with open_database(home) as database:
-            readings, flags = (
-                select_inputs(database, READINGS, span),
-                database.select("flags", span, kind=READINGS.name),
-            )
+            readings, flags = _readings_and_flags(database, span)
             published, runs = select_valid(database, DAILY_READINGS, span), select_valid(database, RUNS, span)
         snapshots.append(take_snapshots(readings, flags, published, cutoff_hour))
         run_days.append(summarise_runs(runs, cutoff_hour))
         if len(batches) > 1:
             say(f"[{number}/{len(batches)}] Read the history")
     return History(pl.concat(snapshots).filter(pl.col("issue_date") <= last), pl.concat(run_days), neighbours)
+
+
+@step(name="Read the hours")
+def read_hours(home: Home, first: date, last: date, stations: Collection[str] | None) -> Hours:
+    # The cutoff of `first` holds the day before it.
+    span = Span(stations, first - timedelta(days=1), last)
+    with open_database(home) as database:
+        readings, flags = _readings_and_flags(database, span)
+        runs = select_valid(database, RUNS, span)
+    known = known_hours(readings, flags, home.settings.forecast.cutoff_hour)
+    return Hours(known.sort("station", "issue_date", "time"), runs.sort(RUNS.keys))
+
+
+def _readings_and_flags(database: Database, span: Span) -> tuple[pl.DataFrame, pl.DataFrame]:
+    return select_inputs(database, READINGS, span), database.select("flags", span, kind=READINGS.name)

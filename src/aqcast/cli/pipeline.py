@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from aqcast.cli.options import DateOption, HomeOption, date_option
+from aqcast.cli.options import DateOption, HomeOption, StationsOption, date_option
+from aqcast.forecast.rivals import OWN_METHOD, RIVALS
 
 DEMO_HOME = "aqcast-demo"
 
@@ -66,10 +67,14 @@ def backfill(
     first: Annotated[date, date_option("--from", "The first issue date.")],
     last: Annotated[date, date_option("--to", "The last issue date.")],
     retrain_every: Annotated[int, typer.Option(min=1, max=3660, help="Days between retrainings.")] = 7,
+    method: Annotated[str, typer.Option(help=f"{OWN_METHOD}, or a rival: {', '.join(RIVALS)}.")] = OWN_METHOD,
+    stations: StationsOption = None,
     home: HomeOption = None,
 ) -> None:
     """Recompute a range of dates and write hindcasts."""
     path = _connect(home)
     from aqcast.flows.backfill import backfill
 
-    print(f"Wrote {backfill(first, last, retrain_every, path):,} hindcasts: see `aqcast export hindcasts`.")
+    rows = backfill(first, last, retrain_every, path, method, stations)
+    option = "" if method == OWN_METHOD else f" --method {method}"
+    print(f"Wrote {rows:,} hindcasts: see `aqcast export hindcasts{option}`.")
