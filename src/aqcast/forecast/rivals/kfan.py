@@ -66,14 +66,14 @@ class _Archive:
 
         readings = readings.filter(pl.col("time").dt.date() >= self.start)
         dated = pl.col("time").dt.date()
-        day, hour, days_later = readings.select(
+        seen_day, hour, days_later = readings.select(
             day=(dated - self.start).dt.total_days(),
             hour=pl.col("time").dt.hour(),
             days_later=(pl.col("issue_date") - dated).dt.total_days(),
         )
         # Each hour as its own morning knew it, and as the next did.
         self.seen = np.full((2, len(POLLUTANTS), 24 * self.today + max(self.leads, 24)), np.nan, np.float32)
-        self.seen[days_later.to_numpy(), :, (24 * day + hour).to_numpy()] = readings.select(POLLUTANTS).to_numpy()
+        self.seen[days_later.to_numpy(), :, (24 * seen_day + hour).to_numpy()] = readings.select(POLLUTANTS).to_numpy()
 
     def run_cells(self, runs: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         day, lead = runs.select(day=(pl.col("run_date") - self.start).dt.total_days(), lead=_LEAD_HOUR)

@@ -53,7 +53,7 @@ def _weather_errors(run_days: pl.DataFrame, climates: _Climates) -> np.ndarray:
     for (station,), rows in run_days.with_row_index().group_by("station"):
         if station in climates:
             measured, network = climates[station]
-            cells = np.ix_(rows["index"].to_numpy(), [WEATHER.index(name) for name in measured])
+            cells = np.ix_(rows["index"].to_numpy(), np.isin(WEATHER, measured))
             errors[cells] = rows.select(measured).to_numpy() - network.predict(_time_of_year(rows))
     return np.nan_to_num(errors)
 
