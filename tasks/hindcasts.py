@@ -48,7 +48,7 @@ def write_hindcasts(
     since = min(served) - timedelta(days=home.settings.forecast.training_days)
     # Every station is read whichever are asked for, since they share models and lend each other features.
     history: History = read_history(home, since, last)
-    evidence = Evidence(history, read_hours(home, since, last, stations) if method in READ_HOURS else None, since, last)
+    evidence = Evidence(history, read_hours(home, since, last) if method in READ_HOURS else None, since, last)
     asked_for = Span(stations).has()
     every_key = {day: pl.concat(history.to_forecast(issue) for issue in dates) for day, dates in served.items()}
     wanted = {day: keys for day, keys in every_key.items() if len(keys.filter(asked_for))}

@@ -1,6 +1,5 @@
 """Reads the history that forecasts for a range of issue dates are made from."""
 
-from collections.abc import Collection
 from datetime import date, timedelta
 
 import polars as pl
@@ -41,9 +40,9 @@ def read_history(home: Home, first: date, last: date) -> History:
 
 
 @step(name="Read the hours")
-def read_hours(home: Home, first: date, last: date, stations: Collection[str] | None) -> Hours:
+def read_hours(home: Home, first: date, last: date) -> Hours:
     # The cutoff of `first` holds the day before it.
-    span = Span(stations, first - timedelta(days=1), last)
+    span = Span(None, first - timedelta(days=1), last)
     with open_database(home) as database:
         readings, flags = _readings_and_flags(database, span)
         runs = select_valid(database, RUNS, span)

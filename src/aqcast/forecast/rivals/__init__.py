@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 OWN_METHOD = "lightgbm"
 RIVALS = ("raw", "persistence", "kfan", "arima", "bp", "pso-bp", "two-stage")
-READ_HOURS = ("kfan",)
+READ_HOURS = ("kfan", "two-stage")
 
 _RESEARCH_PACKAGES = ("pymoo", "statsmodels")
 

@@ -26,7 +26,7 @@ class Hours:
 def known_hours(readings: pl.DataFrame, flags: pl.DataFrame, cutoff_hour: int) -> pl.DataFrame:
     """As in a snapshot, each cutoff holds its own morning and all of the day before."""
     versions = pl.concat(known_by(readings, flags, cutoff_hour, days_later) for days_later in (0, 1))
-    return versions.select("station", "issue_date", "time", *POLLUTANTS)
+    return versions.select("station", "issue_date", "time", *POLLUTANTS, *WEATHER)
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,11 @@ class Evidence:
         return replace(self, history=history, hours=hours, first=first, last=last)
 
     def observed_days(self) -> pl.DataFrame:
-        """Each whole day's concentrations and weather, by station and target_date, in order."""
+        """Each whole day's concentrations, by station and target_date, in order."""
         return self.history.snapshots.select(
             "station",
             target_date=pl.col("issue_date") - DAY,
-            **{name: pl.col(f"{name}_yesterday") for name in (*POLLUTANTS, *WEATHER)},
+            **{name: pl.col(f"{name}_yesterday") for name in POLLUTANTS},
         ).sort("station", "target_date")
 
     def past_runs(self) -> pl.DataFrame:

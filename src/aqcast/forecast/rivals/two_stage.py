@@ -10,13 +10,14 @@ from aqcast.forecast.rivals.interface import WEATHER, Evidence, Forecaster, can_
 from aqcast.forecast.rivals.network import Network
 
 _FOREST = {"n_estimators": 40, "min_samples_leaf": 10, "max_features": 1 / 3, "max_samples": 0.5, "random_state": 0}
+_HOURS_FOR_A_MEAN = 12
 
 # For each station, the weather variables that it measures and the network that predicts them.
 _Climates = dict[str, tuple[list[str], Network]]
 
 
 def train(evidence: Evidence) -> Forecaster:
-    climates, past, fits = _fit_climates(evidence.observed_days()), evidence.past_runs(), {}
+    climates, past, fits = _fit_climates(_daily_weather(evidence)), evidence.past_runs(), {}
     weather_errors = _weather_errors(past, climates)
     for name in POLLUTANTS:
         rows = past.with_row_index().with_columns(error=pl.col(f"{name}_observed") - pl.col(name)).drop_nulls("error")
@@ -36,6 +37,17 @@ def train(evidence: Evidence) -> Forecaster:
         return cases.select(pl.col(name) + error for name, error in errors.items())
 
     return forecast
+
+
+def _daily_weather(evidence: Evidence) -> pl.DataFrame:
+    assert evidence.hours is not None
+    return (
+        evidence.hours.readings.with_columns(target_date=pl.col("time").dt.date())
+        .filter(pl.col("target_date") < pl.col("issue_date"))
+        .group_by("station", "target_date")
+        .agg(exact_mean(pl.col(name), _HOURS_FOR_A_MEAN).alias(name) for name in WEATHER)
+        .sort("station", "target_date")
+    )
 
 
 def _fit_climates(observed: pl.DataFrame) -> _Climates:
