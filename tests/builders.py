@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
+from aqcast.air import POLLUTANTS, daily_aqi
 from aqcast.air.frames import STATIONS
 from aqcast.air.neighbours import find_neighbours
 from aqcast.home import Home
@@ -77,3 +78,12 @@ def table(home, name, method="lightgbm"):
 def stored(home, name):
     with open_database(Home.at(home)) as database:
         return database.select(name)
+
+
+def beside_persistence(home):
+    """Each hindcast's AQI, beside persistence's and the observed one."""
+    rows = table(home, "hindcasts")
+    last = daily_aqi(rows.select(date="target_date", **{name: f"last_{name}" for name in POLLUTANTS}))
+    observed = table(home, "daily").drop_nulls(POLLUTANTS).select("station", target_date="date", observed="aqi")
+    rows = rows.with_columns(persistence=last["aqi"]).join(observed, on=["station", "target_date"])
+    return rows.drop_nulls(["aqi", "persistence"])

@@ -14,7 +14,7 @@ from aqcast.air import POLLUTANTS, daily_aqi, daily_values
 from aqcast.air.aqi import AqiRules
 from aqcast.forecast.pairing import pair, with_baselines
 from aqcast.forecast.scores import score
-from builders import stored, table
+from builders import beside_persistence, stored, table
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,11 @@ def refereed(aqcast, shared, contest):
 
 
 def test_the_referee_finds_it_better_than_every_peer(refereed):
-    assert refereed["product"]["aqi_mae"] < 15.0
+    ours = refereed["product"]
+    assert ours["aqi_mae"] <= 13.2
+    assert ours["times_better_than_raw"] >= 2.65
+    assert ours["polluted_brier_skill"] >= 0.28
+    assert 0.77 <= ours["range_coverage"] <= 0.83
     assert min(refereed, key=lambda method: refereed[method]["aqi_mae"]) == "product"
 
 
@@ -71,6 +75,16 @@ def test_on_the_referees_cases_and_readings_verify_gives_its_figures(shared, con
     paired = pair(with_baselines({"lightgbm": hindcasts}, rules), rules.daily(days), rules)
     ours = in_the_referees_words(score(paired), "lightgbm")
     assert ours == pytest.approx({name: refereed["product"][name] for name in ours}, abs=1e-6)
+
+
+def test_the_day_that_no_run_reaches_beats_persistence_and_the_monthly_mean(refereed, contest):
+    days = table(contest, "daily")
+    means = days.select("station", pl.col(POLLUTANTS).rolling_mean_by("date", "30d").over("station"), "date")
+    monthly = daily_aqi(means).select("station", issue_date=pl.col("date") + pl.duration(days=1), monthly="aqi")
+    cases = beside_persistence(contest).filter(lead_day=3).join(monthly, on=["station", "issue_date"])
+    errors = cases.select((pl.col("aqi", "persistence", "monthly") - pl.col("observed")).abs().mean())
+    print(errors)
+    assert errors["aqi"][0] < min(errors["persistence"][0], errors["monthly"][0])
 
 
 def test_the_last_morning_has_a_forecast_for_all_five_stations(aqcast, contest):

@@ -15,6 +15,8 @@ _QUANTILES = (np.arange(MEMBERS) + 0.5) / MEMBERS
 # With few past errors, they are pooled with this many of a wide normal spread.
 _FEWEST_ERRORS, _DEFAULT_SIGMA = 40, 0.3
 _PRIOR_CASES = 300
+# The errors are those of models that learned from half the days, which matters less the more days there are.
+_HALVING_COST_DAYS = 10
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,10 @@ class Spread:
                 penalty = np.diag(_PRIOR_CASES * signs.var(axis=0) + 1e-6)
                 relative_size = size / (size.mean() + 1e-6) - 1
                 slopes[column] = np.linalg.solve(signs.T @ signs + penalty, signs.T @ relative_size).round(4)
-            scaled[:, column] = error / _size(state - usual[column], slopes[column])
+            days = cases["target_date"].filter(known).n_unique()
+            scaled[:, column] = (
+                error * (1 - _HALVING_COST_DAYS / max(days, 100)) / _size(state - usual[column], slopes[column])
+            )
         leads = range(lead_day[~np.isnan(errors).all(axis=1)].max(initial=0) + 1)
         return cls(np.stack([error_ensemble(scaled[lead_day == lead]) for lead in leads]), usual, slopes)
 

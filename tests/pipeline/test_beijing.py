@@ -1,0 +1,26 @@
+"""Six stations with severe episodes and no model run."""
+
+from datetime import date
+
+import polars as pl
+import pytest
+
+from aqcast.flows.backfill import backfill
+from builders import beside_persistence, load
+
+
+@pytest.fixture(scope="module")
+def beijing(server, shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("beijing")
+    rows = pl.concat(pl.read_csv(path, infer_schema=False) for path in (shared / "data" / "beijing").glob("*.csv"))
+    when = ["year", "month", "day", "hour"]
+    load(folder, readings=rows.with_columns(time=pl.datetime(*when)).drop(when).rename({"CO": "CO (ug/m3)"}))
+    return folder
+
+
+def test_a_year_without_runs_is_30_percent_better_than_persistence(beijing):
+    backfill(date(2016, 1, 1), date(2016, 12, 31), retrain_every=28, home=str(beijing))
+    cases = beside_persistence(beijing)
+    ours, persistence = cases.select((pl.col("aqi", "persistence") - pl.col("observed")).abs().mean()).row(0)
+    assert len(cases) > 8000
+    assert ours <= 0.7 * persistence
