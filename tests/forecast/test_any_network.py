@@ -152,3 +152,14 @@ def test_daily_pm_alone_gives_pm_and_an_aqi_only_where_declared():
     assert (rows["pm25"].count(), rows["o3"].count()) == (4, 0)
     assert (rows["aqi"].fill_null(101) > 100).all()
     assert forecast(AqiRules(not_monitored={"*": GASES}), **given)["aqi"].count() == 4
+
+
+def test_features_read_no_further_back_than_the_daily_run_loads():
+    given = network(days=170)
+    readings, runs = shaped(READINGS, given["readings"]), summarise_runs(shaped(RUNS, given["runs"]), 7)
+    no_flags = readings.clear().select("station", "time", known_at="time", variable="station")
+    snapshots = take_snapshots(readings, no_flags, shaped(DAILY_READINGS, None), 7)
+    history = History(snapshots, runs, find_neighbours(shaped(STATIONS, given["stations"]), 50))
+    today = history.to_forecast(TODAY)
+    among_all = build_cases(history, pl.concat([history.to_learn_from(TODAY, 730), today]), 3)
+    assert among_all.filter(issue_date=TODAY).equals(build_cases(history, today, 3))

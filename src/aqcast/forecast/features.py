@@ -159,15 +159,15 @@ def _reading_features(panels: Panels, pollutant: str) -> _Columns:
     yield "upwind", _upwind_mean(panels, latest) - panels.nearby(latest)
     yield "season", season_mean(days) - level
     yield "level", level
-    yield "volatility", _volatility(days, level)
+    yield "volatility", _volatility(days)
     yield "near_level", panels.nearby(level)
     yield "silent_days", _days_since(days)
     yield "persistence", _last_known(panels.seen(f"{pollutant}_yesterday"))
 
 
-def _volatility(days: Array, level: Array) -> Array:
-    """How far days have lately strayed from the level before them; an ordinary amount until some have."""
-    strays = np.abs(days - days_before(level))
+def _volatility(days: Array) -> Array:
+    """How much one day has lately differed from the next; an ordinary amount until there are days to tell."""
+    strays = np.abs(days - days_before(days))
     trust = np.nan_to_num(season_mean((~np.isnan(strays)).astype(np.float32)))
     return trust * np.nan_to_num(season_mean(strays)) + (1 - trust) * _ORDINARY_VOLATILITY
 

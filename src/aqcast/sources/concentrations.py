@@ -37,7 +37,11 @@ def read_concentrations(path: Path, settings: Settings, hourly: bool) -> pl.Data
 
     when = next((pl.col(name) for name in ("date", "time") if name in has), pl.lit(None, pl.Date))
     station = pl.col("station") if "station" in has else pl.lit(None, pl.String)
-    labels = [station.alias("station"), when.dt.date().alias("date"), *(["time"] if hourly and "time" in has else [])]
+    labels = [
+        station.alias("station"),
+        when.dt.date().alias("date"),
+        *([pl.col("time")] if hourly and "time" in has else []),
+    ]
     return with_floats(frame, POLLUTANTS).select(
         *labels, pl.col(POLLUTANTS).clip(lower_bound=0), *has & {"o3_1h", "so2_24h"}
     )
