@@ -9,6 +9,7 @@ from aqcast.store.database import Span
 from aqcast.tasks.checks import check_inputs
 from aqcast.tasks.daily_values import compute_daily_values
 from aqcast.tasks.hindcasts import check_request, write_hindcasts
+from aqcast.tasks.publishing import publish
 
 
 @flow(name="backfill")
@@ -28,4 +29,6 @@ def backfill(
     check_request(site, method, span)
     check_inputs(site, again=span)
     compute_daily_values(site)
-    return write_hindcasts(site, first, last, retrain_every, method, span.stations)
+    rows = write_hindcasts(site, first, last, retrain_every, method, span.stations)
+    publish(site)
+    return rows

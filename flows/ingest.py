@@ -9,6 +9,7 @@ from aqcast.tasks.checks import check_inputs
 from aqcast.tasks.daily_values import compute_daily_values
 from aqcast.tasks.inbox import empty_inbox
 from aqcast.tasks.ingest import load_files
+from aqcast.tasks.publishing import publish
 from aqcast.tasks.steps import count
 
 
@@ -20,5 +21,6 @@ def ingest(paths: list[str] | None = None, home: str | None = None) -> None:
     if site.database.exists():
         check_inputs(site)
         compute_daily_values(site)
+        publish(site)
     if refused:
         raise UnreadableFileError("\n".join([f"{count(len(refused), 'file')} not loaded:", *refused.values()]))

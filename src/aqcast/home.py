@@ -30,7 +30,11 @@ class Home:
 
     @property
     def database(self) -> Path:
-        return self.path / "aqcast.duckdb"
+        return self.path / "state" / "aqcast.duckdb"
+
+    @property
+    def published(self) -> Path:
+        return self.path / "published.duckdb"
 
     @property
     def archive(self) -> Path:

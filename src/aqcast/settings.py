@@ -69,12 +69,17 @@ class Forecast(_Section):
     training_days: int = Field(default=730, ge=30, le=36500)
 
 
+class Published(_Section):
+    max_rows: int = Field(default=1_000_000, ge=1)
+
+
 class Settings(_Section):
     timezone: Annotated[str, AfterValidator(_known_zone)] = "Asia/Shanghai"
     standard: Annotated[str, AfterValidator(_known_standard)] = BY_DATE
     not_monitored: dict[str, list[Annotated[str, _one_of(POLLUTANTS)]]] = {}
     checks: Checks = Checks()
     gaps: Gaps = Gaps()
+    published: Published = Published()
     forecast: Forecast = Forecast()
 
     @property

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from importlib.resources import files
+from pathlib import Path
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
@@ -76,6 +77,16 @@ class Database:
         return self.connection.sql(sql_text(name), params=parameters).pl()
 
     @contextmanager
+    def attached(self, path: Path, name: str, options: str) -> Iterator[None]:
+        """Lets the block write to another file, which is whole afterwards. Commits what came before."""
+        self.connection.commit()
+        quoted = str(path).replace("'", "''")
+        self.connection.execute(f"ATTACH '{quoted}' AS {name} ({options})")
+        yield
+        self.connection.execute(f"CHECKPOINT {name}; DETACH {name}")
+        self.connection.begin()
+
+    @contextmanager
     def _named(self, rows: pl.DataFrame, name: str) -> Iterator[None]:
         self.connection.register(name, rows)
         yield
@@ -100,6 +111,7 @@ def open_database(home: Home, create: bool = False) -> Iterator[Database]:
     """One transaction on the up-to-date database: all of the block is stored, or none."""
     if not create and not home.database.exists():
         raise NoDataError(f"{home.path} holds no aqcast data yet; run `aqcast ingest`, or name another --home")
+    home.database.parent.mkdir(parents=True, exist_ok=True)
     with turn(home.locks, "database"):
         try:
             with duckdb.connect(home.database, config=_NO_DOWNLOADS) as connection:
@@ -110,6 +122,11 @@ def open_database(home: Home, create: bool = False) -> Iterator[Database]:
                 connection.commit()
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
             raise StoreError(f"{home.database}: {error}") from error
+
+
+def log_of(database: Path) -> Path:
+    """Where DuckDB keeps the changes that it has not yet written into the file."""
+    return database.with_name(f"{database.name}.wal")
 
 
 def sql_text(name: str) -> str:
