@@ -5,12 +5,20 @@ from prefect import flow
 from aqcast.flows.dates import date_of_run
 from aqcast.home import Home
 from aqcast.tasks.checks import check_inputs
-from aqcast.tasks.training import train
+from aqcast.tasks.training import judge_candidate, prune_models, refit, reject, report_verdict, training_cases
 
 
 @flow(name="retrain")
-def retrain(train_date: date | None = None, home: str | None = None) -> str:
-    """Train a model on what was known at the date's cutoff, and return its version."""
+def retrain(train_date: date | None = None, home: str | None = None, force: bool = False) -> str:
+    """Judge a candidate on the latest days and, unless it fails, refit on everything. Returns the current version."""
     site = Home.at(home)
+    day = date_of_run(site, train_date)
     check_inputs(site)
-    return train(site, date_of_run(site, train_date)).version
+    history, cases = training_cases(site, day)
+    verdict = judge_candidate(site, history, cases, day, force)
+    if verdict.outcome == "rejected":
+        reject(site, day, verdict)
+    else:
+        refit(site, cases, day, verdict)
+    prune_models(site, day)
+    return report_verdict(site, day, verdict)

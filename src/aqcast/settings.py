@@ -73,6 +73,12 @@ class Published(_Section):
     max_rows: int = Field(default=1_000_000, ge=1)
 
 
+class Models(_Section):
+    holdout_days: int = Field(default=14, ge=7, le=90)
+    keep: int = Field(default=14, ge=2)
+    old_after_days: int = Field(default=7, ge=1)
+
+
 class Settings(_Section):
     timezone: Annotated[str, AfterValidator(_known_zone)] = "Asia/Shanghai"
     standard: Annotated[str, AfterValidator(_known_standard)] = BY_DATE
@@ -81,6 +87,7 @@ class Settings(_Section):
     gaps: Gaps = Gaps()
     published: Published = Published()
     forecast: Forecast = Forecast()
+    models: Models = Models()
 
     @property
     def aqi_rules(self) -> AqiRules:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aqcast.cli import pipeline, tables
+from aqcast.cli import models, pipeline, tables
 from aqcast.errors import AqcastError
 
 app = typer.Typer(
@@ -28,6 +28,7 @@ for command in (
     tables.aqi,
 ):
     app.command()(command)
+app.add_typer(models.app, name="models")
 
 
 def _show_version(wanted: bool) -> None:

@@ -46,12 +46,16 @@ def ingest(
     ingest([str(file) for file in paths or []], path)
 
 
-def train(day: DateOption = None, home: HomeOption = None) -> None:
-    """Retrain on what was known at the date's cutoff."""
+def train(
+    day: DateOption = None,
+    force: Annotated[bool, typer.Option("--force", help="Store the model even if its candidate fails.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Judge a candidate, retrain on what was known at the date's cutoff, and print the current version."""
     path = _connect(home)
     from aqcast.flows.retrain import retrain
 
-    print(retrain(day, path))
+    print(retrain(day, path, force))
 
 
 def run(day: DateOption = None, home: HomeOption = None) -> None:

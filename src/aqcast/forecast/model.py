@@ -1,6 +1,5 @@
 """A trained model: for each pollutant, a corrector for days that a run reaches and one for days it does not."""
 
-import hashlib
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,9 +14,8 @@ from threadpoolctl import ThreadpoolController
 from aqcast.air.variables import POLLUTANTS
 from aqcast.forecast.corrector import Corrector, fit_corrector
 from aqcast.forecast.spread import Spread
+from aqcast.forecast.versions import version_of
 
-# Raise this when a feature changes its meaning: older models are then retrained, not misapplied.
-FEATURE_VERSION = 1
 # The readings usually go back further than the runs, so their corrector has a say even where a run reaches.
 READINGS_SHARE = 0.15
 
@@ -75,10 +73,6 @@ class Model:
         model = cls(date.fromisoformat(saved["train_date"]), saved["cases"], with_run, without_run)
         vars(model)["text"] = text  # LightGBM does not write a loaded model back letter for letter
         return model
-
-
-def version_of(train_date: date, text: str) -> str:
-    return f"{train_date:%Y%m%d}-{hashlib.sha256(text.encode()).hexdigest()[:10]}"
 
 
 def train_model(cases: pl.DataFrame, train_date: date) -> Model:

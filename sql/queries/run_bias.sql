@@ -1,0 +1,14 @@
+-- For each date and pollutant, log(that day's run / readings) at the median station.
+WITH modelled AS (
+    SELECT station, run_date AS date, avg(COLUMNS('^(so2|no2|pm10|pm25|o3|co)$'))
+    FROM runs
+    WHERE run_date BETWEEN $first AND $last AND time < run_date + INTERVAL 1 DAY
+    GROUP BY station, run_date
+), measured AS (
+    SELECT station, date, so2, no2, pm10, pm25, o3, co FROM daily WHERE date BETWEEN $first AND $last
+)
+SELECT date, pollutant, median(ln(run / reading)) AS bias
+FROM (FROM modelled UNPIVOT (run FOR pollutant IN (so2, no2, pm10, pm25, o3, co)))
+JOIN (FROM measured UNPIVOT (reading FOR pollutant IN (so2, no2, pm10, pm25, o3, co))) USING (station, date, pollutant)
+WHERE run > 0 AND reading > 0
+GROUP BY date, pollutant
