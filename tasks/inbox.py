@@ -1,5 +1,6 @@
 """The inbox: finds what has arrived, and files it away once it is loaded or refused."""
 
+import shutil
 import time
 from pathlib import Path
 
@@ -19,27 +20,31 @@ def empty_inbox(home: Home) -> dict[Path, str]:
     home.inbox.mkdir(parents=True, exist_ok=True)
     with turn(home.locks, "inbox"):
         files = _settled(files_in([home.inbox]))
-        refused = load_files(home, files) if files else {}
+        refused = load_files(home, list(files)) if files else {}
         quarantined = {}
-        for path in files:
-            if path in refused:
-                moved = _move(path, home.quarantine)
+        for path, state in files.items():
+            if _state(path) != state:
+                say(f"{path.name} changed while it was being loaded, and is left for the next run")
+            elif path in refused:
+                moved = _free_name(path, home.quarantine)
+                # The cause comes first, so that no interruption leaves a file without one.
                 moved.with_name(f"{moved.name}.cause").write_text(f"{refused[path]}\n", encoding="utf-8")
+                shutil.move(path, moved)
                 quarantined[moved] = refused[path]
             else:
-                _move(path, home.archive / str(home.today()))
+                shutil.move(path, _free_name(path, home.archive / str(home.today())))
     return quarantined
 
 
-def _settled(files: list[Path]) -> list[Path]:
-    """The files that have stopped growing, oldest first so that the newest value wins."""
+def _settled(files: list[Path]) -> dict[Path, tuple[float, int]]:
+    """The files that have stopped growing, with their states, oldest first so that the newest value wins."""
     before = {path: _state(path) for path in files}
     newest = max((modified for modified, _ in before.values()), default=0)
     time.sleep(min(SETTLE_SECONDS, max(0, newest + SETTLE_SECONDS - time.time())))
     settled = [path for path in files if path.exists() and _state(path) == before[path]]
     for path in set(files) - set(settled):
         say(f"{path.name} is still being written, and stays in the inbox")
-    return sorted(settled, key=lambda path: (before[path][0], path))
+    return {path: before[path] for path in sorted(settled, key=lambda path: (before[path][0], path))}
 
 
 def _state(path: Path) -> tuple[float, int]:
@@ -50,10 +55,10 @@ def _state(path: Path) -> tuple[float, int]:
     return status.st_mtime, status.st_size
 
 
-def _move(path: Path, folder: Path) -> Path:
+def _free_name(path: Path, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     target, copy = folder / path.name, 1
     while target.exists():
         copy += 1
         target = folder / f"{copy}-{path.name}"
-    return path.rename(target)
+    return target

@@ -10,6 +10,8 @@ from zoneinfo import ZoneInfo
 from aqcast.errors import SettingsError
 from aqcast.settings import Settings
 
+SETTINGS_FILE = "aqcast.toml"
+
 
 @dataclass(frozen=True)
 class Home:
@@ -22,7 +24,7 @@ class Home:
         folder = Path(path or os.environ.get("AQCAST_HOME") or ".").expanduser().resolve()
         if folder.is_file():
             raise SettingsError(f"{folder}: a home is a folder, and this is a file")
-        return cls(folder, Settings.read(folder / "aqcast.toml"))
+        return cls(folder, Settings.read(folder / SETTINGS_FILE))
 
     @property
     def inbox(self) -> Path:
@@ -39,6 +41,10 @@ class Home:
     @property
     def archive(self) -> Path:
         return self.path / "archive"
+
+    @property
+    def replaced(self) -> Path:
+        return self.path / "replaced"
 
     @property
     def quarantine(self) -> Path:

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from aqcast.cli import models, pipeline, tables
-from aqcast.errors import AqcastError
+from aqcast.cli import backups, models, pipeline, tables
+from aqcast.errors import AqcastError, disk_full_explained
 
 app = typer.Typer(
     help="Corrects air-quality model runs from the stations' own readings.",
@@ -26,6 +26,8 @@ for command in (
     tables.verify,
     tables.export,
     tables.aqi,
+    backups.backup,
+    backups.restore,
 ):
     app.command()(command)
 app.add_typer(models.app, name="models")
@@ -52,7 +54,8 @@ def _before_any_command(
 
 def main() -> None:
     try:
-        app(prog_name="aqcast")
+        with disk_full_explained("a file"):
+            app(prog_name="aqcast")
     except (AqcastError, OSError) as error:
         print(f"aqcast: {error}", file=sys.stderr)
         sys.exit(1)

@@ -1,5 +1,6 @@
 """Opens the home's database for one process at a time, and moves frames in and out."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,11 +13,13 @@ from zoneinfo import ZoneInfo
 import duckdb
 import polars as pl
 
-from aqcast.errors import NoDataError, SettingsError, StoreError
+from aqcast.errors import NoDataError, SettingsError, StoreError, disk_full_explained
 from aqcast.home import Home
+from aqcast.store.files import replacing
 from aqcast.store.locking import turn
 
 _NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
+_SIGNS_OF_DAMAGE = ("not a valid DuckDB", "Corrupt database", "Could not read enough bytes", "replaying WAL")
 
 
 @dataclass(frozen=True)
@@ -111,17 +114,41 @@ def open_database(home: Home, create: bool = False) -> Iterator[Database]:
     """One transaction on the up-to-date database: all of the block is stored, or none."""
     if not create and not home.database.exists():
         raise NoDataError(f"{home.path} holds no aqcast data yet; run `aqcast ingest`, or name another --home")
-    home.database.parent.mkdir(parents=True, exist_ok=True)
     with turn(home.locks, "database"):
         try:
-            with duckdb.connect(home.database, config=_NO_DOWNLOADS) as connection:
+            if not home.database.exists():
+                _create(home)
+            with disk_full_explained(home.database), duckdb.connect(home.database, config=_NO_DOWNLOADS) as connection:
                 connection.execute("SET enable_progress_bar = false; SET TimeZone = ?", [home.settings.timezone])
                 _migrate(connection, home)
                 connection.begin()
                 yield Database(connection, home.settings.timezone)
                 connection.commit()
-        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-            raise StoreError(f"{home.database}: {error}") from error
+        except duckdb.Error as error:
+            if explanation := _explain(error, home):
+                raise StoreError(explanation) from error
+            raise
+
+
+def _create(home: Home) -> None:
+    """Made as a draft, since DuckDB cannot open a file whose creation was cut short."""
+    with replacing(home.database) as draft:
+        duckdb.connect(draft, config=_NO_DOWNLOADS).close()
+
+
+def _explain(error: duckdb.Error, home: Home) -> str | None:
+    """None for an error that is aqcast's own fault."""
+    if "Could not set lock" in str(error):
+        holder = re.search(r"held in (.*?\(PID \d+\))", str(error))
+        return (
+            f"{home.database} is open in {holder[1] if holder else 'another program'}. That file is private to "
+            f"aqcast: close it there, and query {home.published} instead, which blocks nothing."
+        )
+    if isinstance(error, duckdb.SerializationException) or any(sign in str(error) for sign in _SIGNS_OF_DAMAGE):
+        return f"{home.database} is damaged ({error}). Bring back a good backup with `aqcast restore FILE`."
+    if isinstance(error, duckdb.IOException | duckdb.TransactionException | duckdb.FatalException):
+        return f"{home.database}: {error}"
+    return None
 
 
 def log_of(database: Path) -> Path:

@@ -1,20 +1,57 @@
 """Writes a file so that readers see the old one or the new one, never half of either."""
 
 import os
+import shutil
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
+
+from aqcast.errors import disk_full_explained
+
+DRAFT_PREFIX = ".aqcast-draft-"
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a draft beside `path`, which takes its place when the block ends well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
+    """Yields a draft, which takes `path`'s place when the block ends well."""
+    with disk_full_explained(path), drafts_in(path.parent) as folder:
+        draft = folder / path.name
         yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        put_in_place(draft, path)
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    with draft.open("rb+") as written:
+        os.fsync(written.fileno())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft.replace(path)
+
+
+@contextmanager
+def drafts_in(parent: Path) -> Iterator[Path]:
+    """A hidden folder that lasts for the block. Its lock shows that its writer is alive."""
+    parent.mkdir(parents=True, exist_ok=True)
+    clear_abandoned_drafts(parent)
+    lock = parent / f"{DRAFT_PREFIX}{uuid.uuid4().hex}.lock"
+    with FileLock(lock):
+        try:
+            lock.with_suffix("").mkdir()
+            yield lock.with_suffix("")
+        finally:
+            _discard(lock)
+
+
+def clear_abandoned_drafts(parent: Path) -> None:
+    for lock in parent.glob(f"{DRAFT_PREFIX}*.lock"):
+        # Fails if the writer is still at work, or is another user.
+        with suppress(OSError), FileLock(lock, blocking=False):
+            _discard(lock)
+
+
+def _discard(lock: Path) -> None:
+    shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
+    with suppress(OSError):
+        lock.unlink()

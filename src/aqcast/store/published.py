@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aqcast.home import Home
 from aqcast.store.database import Database, log_of, open_database, sql_text
-from aqcast.store.files import replacing
+from aqcast.store.files import clear_abandoned_drafts, replacing
 from aqcast.store.tables import TABLES
 
 # Small, so always copied whole.
@@ -16,6 +16,8 @@ _OLDEST_CLIENT = "v1.0.0"
 def refresh(home: Home) -> bool:
     """Publish the database as it stands. False if the copy was current already."""
     stamp = home.database.with_name("published.stamp")
+    for folder in (home.path, home.database.parent, home.models):
+        clear_abandoned_drafts(folder)
     with open_database(home) as database:
         if stamp.exists() and stamp.read_text(encoding="utf-8") == _fingerprint(home):
             return False

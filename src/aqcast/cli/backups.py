@@ -1,0 +1,32 @@
+"""The commands that save a home and bring it back."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aqcast.cli.options import HomeOption
+
+
+def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")], home: HomeOption = None) -> None:
+    """Save the database, models and settings in one file."""
+    from aqcast.home import Home
+    from aqcast.store.backups import back_up
+
+    back_up(Home.at(home), file)
+    print(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file from `aqcast backup`.")], home: HomeOption = None
+) -> None:
+    """Bring back a backup. What it replaces is kept."""
+    from aqcast.home import Home
+    from aqcast.store import backups, published
+
+    site = Home.at(home)
+    kept = backups.restore(site, file)
+    print(f"Restored {file} into {site.path}.")
+    if kept:
+        print(f"What was there before is in {kept}.")
+    published.refresh(Home.at(site.path))  # with the restored settings
