@@ -1,17 +1,5 @@
 """Faults that a user can mend. Commands print these without a traceback."""
 
-import errno
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-# The libraries pass on only words, and no error number.
-_NO_ROOM = (
-    *map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)),
-    "database or disk is full",  # SQLite, under Prefect
-    "Invalid thrift: transport error",  # polars, when the write that fails is of Parquet's metadata
-)
-
 
 class AqcastError(Exception):
     """The message says what is wrong and what to do."""
@@ -35,19 +23,3 @@ class StoreError(AqcastError):
 
 class DiskFullError(AqcastError):
     """A write found no room."""
-
-
-@contextmanager
-def disk_full_explained(what: object) -> Iterator[None]:
-    """Turns any library's way of saying that there is no room for `what` into a DiskFullError."""
-    try:
-        yield
-    except AqcastError:
-        raise
-    except Exception as error:
-        if cause := next((words for words in _NO_ROOM if words in str(error)), None):
-            raise DiskFullError(
-                f"cannot write {what}: the disk is full, or a size limit was reached ({cause}). "
-                "What was stored before is intact. Free some space and run the command again."
-            ) from error
-        raise

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from aqcast.cli import backups, models, pipeline, tables
-from aqcast.errors import AqcastError, disk_full_explained
+from aqcast.errors import AqcastError
+from aqcast.store.full_disk import disk_full_explained
 
 app = typer.Typer(
     help="Corrects air-quality model runs from the stations' own readings.",

@@ -8,10 +8,11 @@ from pathlib import Path
 from tempfile import mkdtemp
 from zipfile import BadZipFile, ZipFile
 
-from aqcast.errors import AqcastError, StoreError, disk_full_explained
+from aqcast.errors import AqcastError, StoreError
 from aqcast.home import SETTINGS_FILE, Home
 from aqcast.store.database import log_of, open_database
 from aqcast.store.files import drafts_in, put_in_place, replacing
+from aqcast.store.full_disk import disk_full_explained
 from aqcast.store.locking import turn
 
 _MODEL_FILE = re.compile(r"models/\w[\w.-]*")

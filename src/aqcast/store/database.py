@@ -13,9 +13,10 @@ from zoneinfo import ZoneInfo
 import duckdb
 import polars as pl
 
-from aqcast.errors import NoDataError, SettingsError, StoreError, disk_full_explained
+from aqcast.errors import NoDataError, SettingsError, StoreError
 from aqcast.home import Home
 from aqcast.store.files import replacing
+from aqcast.store.full_disk import disk_full_explained
 from aqcast.store.locking import turn
 
 _NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}

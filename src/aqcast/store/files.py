@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from aqcast.errors import disk_full_explained
+from aqcast.store.full_disk import disk_full_explained
 
 DRAFT_PREFIX = ".aqcast-draft-"
 
