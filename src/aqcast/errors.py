@@ -23,3 +23,7 @@ class StoreError(AqcastError):
 
 class DiskFullError(AqcastError):
     """A write found no room."""
+
+
+class ServiceError(AqcastError):
+    """A process of `aqcast serve` did not start, or died."""

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aqcast.cli import backups, models, pipeline, tables
+from aqcast.cli import backups, models, pipeline, serve, tables
 from aqcast.errors import AqcastError
 from aqcast.store.full_disk import disk_full_explained
 
@@ -24,6 +24,7 @@ for command in (
     pipeline.train,
     pipeline.run,
     pipeline.backfill,
+    serve.serve,
     tables.verify,
     tables.export,
     tables.aqi,

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from aqcast import telemetry
 from aqcast.home import Home
+from aqcast.service.address import running_server
 from aqcast.store.locking import turn
 
 
 def connect(folder: Path | None) -> str:
-    """Use the server at PREFECT_API_URL, else a temporary one inside the home. Returns the home's path."""
+    """Use the server at PREFECT_API_URL, else that of `aqcast serve`, else a temporary one. Returns the home's path."""
     home = Home.at(folder)
     telemetry.opt_out()
     defaults = {
@@ -23,6 +24,9 @@ def connect(folder: Path | None) -> str:
     for name, value in defaults.items():
         os.environ.setdefault(name, value)
     home.prefect.mkdir(parents=True, exist_ok=True)
+    if not os.environ.get("PREFECT_API_URL"):
+        with turn(home.locks, "server-start"):
+            os.environ.update(running_server(home))
 
     from prefect import get_client
 

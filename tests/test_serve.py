@@ -1,0 +1,145 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import psutil
+import pytest
+
+from aqcast.errors import SettingsError
+from aqcast.home import Home
+from aqcast.service import address
+from aqcast.service.schedules import home_values
+from builders import TODAY, table
+
+LOGIN = ("operator", "not-a-real-password")
+
+
+def command(home, *words):
+    return [sys.executable, "-m", "aqcast", *map(str, words), "--home", str(home)]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(look):
+    deadline = time.monotonic() + 400
+    while not (found := look()):
+        assert time.monotonic() < deadline
+        time.sleep(1)
+    return found
+
+
+def alive(processes):
+    return [each for each in processes if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
+
+
+@contextmanager
+def serving(home, port, **environment):
+    with subprocess.Popen(
+        command(home, "serve", "--port", port), env=os.environ | environment, stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def test_a_schedule_fires_and_the_worker_writes_a_forecast(home):
+    (home / "aqcast.toml").write_text('timezone = "Asia/Singapore"\n[forecast]\ncutoff_hour = 8\n')
+    port = free_port()
+    settings = {
+        address.PASSWORD: ":".join(LOGIN),
+        "PREFECT_SERVER_SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS": "2",
+        "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "2",
+        "PREFECT_WORKER_QUERY_SECONDS": "2",
+    }
+    api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", auth=LOGIN, trust_env=False, timeout=60)
+    with serving(home, port, **settings) as serve, api:
+        assert f"http://127.0.0.1:{port}" in serve.stdout.readline()
+        assert api.post("/deployments/filter", auth=None).status_code == 401
+        assert "<html" in api.get(f"http://127.0.0.1:{port}/", follow_redirects=True).text
+        assert not api.get("/admin/settings").json()["server"]["analytics_enabled"]
+        assert not (home / ".prefect/server.json").stat().st_mode & 0o077
+
+        deployments = {each["name"]: each for each in api.post("/deployments/filter").json()}
+        assert deployments["on-demand"]["parameter_openapi_schema"]["required"] == ["first", "last"]
+        morning = deployments["morning"]
+        schedule = morning["schedules"][0]["schedule"]
+        assert (schedule["cron"], schedule["timezone"]) == ("15 9 * * *", "Asia/Singapore")
+
+        soon = {"interval": 86400, "anchor_date": (datetime.now(UTC) + timedelta(seconds=15)).isoformat()}
+        extra = {"schedule": soon, "parameters": {"issue_date": str(TODAY)}}
+        api.post(f"/deployments/{morning['id']}/schedules", json=[extra]).raise_for_status()
+
+        second = subprocess.run(command(home, "serve"), capture_output=True, text=True, check=False)
+        assert second.returncode == 1
+        assert f"already being served, at http://127.0.0.1:{port}" in second.stderr
+
+        ended = {"flow_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}}
+        wanted = ended | {"deployments": {"id": {"any_": [morning["id"]]}}}
+        run = eventually(lambda: api.post("/flow_runs/filter", json=wanted).json())[0]
+        assert (run["state_type"], run["auto_scheduled"]) == ("COMPLETED", True), run["state"]["message"]
+        assert set(table(home, "forecasts")["issue_date"]) == {TODAY}
+
+        subprocess.run(command(home, "ingest"), check=True)
+        runs = api.post("/flow_runs/filter", json=ended | {"flows": {"name": {"any_": ["ingest"]}}}).json()
+        assert any(each["deployment_id"] is None for each in runs)
+
+        children = psutil.Process(serve.pid).children(recursive=True)
+        assert len(children) >= 2
+        assert not any(LOGIN[1] in " ".join(child.cmdline()) for child in alive(children))
+        serve.send_signal(signal.SIGINT)
+        assert serve.wait() == 0
+    assert not alive(children)
+    assert not (home / ".prefect/server.json").exists()
+
+
+def test_serve_fails_when_its_server_dies(tmp_path):
+    with serving(tmp_path, free_port()) as serve:
+        eventually(psutil.Process(serve.pid).children)[0].kill()
+        assert serve.wait() == 1
+
+
+def test_a_killed_serve_leaves_no_trusted_record_and_the_next_ends_its_processes(tmp_path):
+    with serving(tmp_path, free_port()) as killed:
+        orphans = eventually(psutil.Process(killed.pid).children)
+        killed.kill()
+    assert (tmp_path / ".prefect/server.json").exists()
+    assert address.running_server(Home.at(tmp_path)) == {}
+    with serving(tmp_path, free_port()) as serve:
+        children = eventually(psutil.Process(serve.pid).children)
+        assert not alive(orphans)
+    assert serve.returncode == 0
+    assert not alive(children)
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        done = subprocess.run(command(tmp_path, "serve", "--port", port), capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (1, f"aqcast: port {port} is in use: choose another with --port\n")
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "0", "192.0.2.1"])
+def test_listening_beyond_loopback_needs_a_password(host):
+    with pytest.raises(SettingsError, match="needs a password"):
+        address.permitted_ip(host, None)
+    for unusable in ("", "word", "user:"):
+        with pytest.raises(SettingsError, match="user:password"):
+            address.permitted_ip(host, unusable)
+    assert address.permitted_ip(host, "user:word") in (host, "0.0.0.0")
+
+
+@pytest.mark.parametrize(("cutoff_hour", "morning_hour"), [(0, 1), (7, 8), (23, 23)])
+def test_the_morning_run_follows_the_cutoff_within_its_day(tmp_path, monkeypatch, cutoff_hour, morning_hour):
+    (tmp_path / "aqcast.toml").write_text(f"[forecast]\ncutoff_hour = {cutoff_hour}\n")
+    monkeypatch.setenv("AQCAST_HOME", str(tmp_path))
+    assert home_values()["morning_hour"] == morning_hour
