@@ -28,6 +28,7 @@ def unpacked_wheel(tmp_path_factory):
 
 
 def test_the_wheel_holds_every_source_file(unpacked_wheel):
+    assert (unpacked_wheel / "aqcast/service/prefect.yaml").read_text() == (ROOT / "prefect.yaml").read_text()
     for folder, package in FOLDERS.items():
         for file in (ROOT / folder).rglob("*"):
             if file.is_file() and "__pycache__" not in file.parts:

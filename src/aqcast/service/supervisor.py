@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -105,7 +106,9 @@ def _await_answer(server: subprocess.Popen[bytes], url: str) -> None:
 
 
 def _deploy(home: Home) -> None:
-    from aqcast.service.pool import prepare_pool  # Prefect reads the environment on import
+    # Prefect reads the environment on import.
+    from aqcast.service.catch_up import catch_up_morning
+    from aqcast.service.pool import prepare_pool
 
     prepare_pool(POOL)
     with TemporaryFile() as output:
@@ -113,3 +116,4 @@ def _deploy(home: Home) -> None:
         if processes.start(home, "deploy", *words, output=output.fileno(), errors=subprocess.STDOUT).wait():
             output.seek(0)
             raise ServiceError(f"the deployments were not registered:\n{output.read().decode(errors='replace')}")
+    catch_up_morning(datetime.now(UTC))
