@@ -27,12 +27,17 @@ def compute_daily_values(home: Home) -> None:
         batches = staleness.stale_batches(database, staleness.DAILY_VALUES)
     for number, span in enumerate(batches, start=1):
         with open_database(home) as database:
-            days = _update_stations(database, home.settings, span)
-            _update_cities(database, home.settings, span)
+            days = update_daily_values(database, home.settings, span)
             staleness.clear(database, staleness.DAILY_VALUES, span)
         say(
             f"[{number}/{len(batches)}] Computed {count(len(days), 'station-day')}, {days['aqi'].count():,} with an AQI"
         )
+
+
+def update_daily_values(database: Database, settings: Settings, span: Span) -> pl.DataFrame:
+    days = _update_stations(database, settings, span)
+    _update_cities(database, settings, span)
+    return days
 
 
 def select_valid(database: Database, kind: Kind, span: Span) -> pl.DataFrame:

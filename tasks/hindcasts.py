@@ -1,7 +1,6 @@
 """Replays the daily run over past dates, retraining as it goes."""
 
-from collections.abc import Collection
-from datetime import date, timedelta
+from datetime import date
 
 import polars as pl
 
@@ -10,25 +9,19 @@ from aqcast.forecast.history import History
 from aqcast.forecast.model import train_model
 from aqcast.forecast.outlook import city_outlook, station_outlook
 from aqcast.forecast.prediction import predict
-from aqcast.forecast.rivals import OWN_METHOD, READ_HOURS, load_rival
+from aqcast.forecast.rivals import OWN_METHOD, load_rival
 from aqcast.forecast.rivals.interface import Evidence
 from aqcast.forecast.rivals.replay import replay_rival
 from aqcast.forecast.snapshots import KEYS
 from aqcast.home import Home
 from aqcast.settings import Settings
+from aqcast.store import hindcasts
 from aqcast.store.database import Span, open_database
+from aqcast.store.locking import give_way
 from aqcast.store.tables import require_known
-from aqcast.tasks.forecasting import no_data_for
-from aqcast.tasks.history import read_history, read_hours
-from aqcast.tasks.steps import say, step
-
-
-def windows(first: date, last: date, every: int) -> dict[date, list[date]]:
-    """The issue dates that each retraining day serves. Those days are fixed in the calendar (Mondays, for 7)."""
-    served: dict[date, list[date]] = {}
-    for day in pl.date_range(first, last, eager=True):
-        served.setdefault(day - timedelta(days=(day.toordinal() - 1) % every), []).append(day)
-    return served
+from aqcast.tasks.backfill_plan import Plan, Window
+from aqcast.tasks.progress import Progress
+from aqcast.tasks.steps import step
 
 
 @step(name="Check the request")
@@ -41,37 +34,30 @@ def check_request(home: Home, method: str, span: Span) -> None:
 
 
 @step(name="Write hindcasts")
-def write_hindcasts(
-    home: Home, first: date, last: date, retrain_every: int, method: str, stations: Collection[str] | None
-) -> int:
-    served = windows(first, last, retrain_every)
-    since = min(served) - timedelta(days=home.settings.forecast.training_days)
-    # Every station is read whichever are asked for, since they share models and lend each other features.
-    history: History = read_history(home, since, last)
-    evidence = Evidence(history, read_hours(home, since, last) if method in READ_HOURS else None, since, last)
-    asked_for = Span(stations).has()
-    every_key = {day: pl.concat(history.to_forecast(issue) for issue in dates) for day, dates in served.items()}
-    wanted = {day: keys for day, keys in every_key.items() if len(keys.filter(asked_for))}
-    if not wanted:
-        raise no_data_for(home, f"{first} to {last}" + (f" at {', '.join(stations)}" if stations else ""))
-    with open_database(home) as database:
-        listed = database.select("stations")
-
-    rows = 0
-    for number, (day, keys) in enumerate(wanted.items(), start=1):
-        if method == OWN_METHOD:
-            tables = lightgbm_hindcasts(history, day, keys, listed, home.settings)
-        else:
-            tables = rival_hindcasts(method, evidence, day, keys.filter(asked_for), home.settings)
-        if stations:
-            tables = {"hindcasts": tables["hindcasts"].filter(asked_for)}
-        span = Span(stations, served[day][0], served[day][-1])
+def write_hindcasts(home: Home, plan: Plan) -> int:
+    """Stores each window as it is done, and returns how many hindcasts the range then holds."""
+    progress = Progress("Hindcasts", len(plan.windows))
+    for window in plan.windows:
+        dates = f"{window.span.first} to {window.span.last}"
+        if window.action == "skip":
+            progress.advance(f"Skipped {dates}: its hindcasts are current")
+            continue
+        give_way(home.locks)
+        tables = _window_tables(plan, window, home.settings)
+        give_way(home.locks)
         with open_database(home) as database:
-            for name, table in tables.items():
-                database.replace(name, table, span, by="issue_date", forecaster=method)
-        rows += len(tables["hindcasts"])
-        say(f"[{number}/{len(wanted)}] Hindcasts for {span.first} to {span.last}")
-    return rows
+            hindcasts.store(database, plan.method, window.span, window.digests, tables)
+        progress.advance(f"Hindcasts for {dates}")
+    with open_database(home) as database:
+        return int(hindcasts.counts_by_date(database, plan.method, plan.span)["hindcasts"].sum())
+
+
+def _window_tables(plan: Plan, window: Window, settings: Settings) -> dict[str, pl.DataFrame]:
+    asked_for = window.span.has()
+    if plan.method != OWN_METHOD:
+        return rival_hindcasts(plan.method, plan.evidence, window.train_date, window.keys.filter(asked_for), settings)
+    tables = lightgbm_hindcasts(plan.evidence.history, window.train_date, window.keys, plan.stations, settings)
+    return {"hindcasts": tables["hindcasts"].filter(asked_for)} if window.span.stations else tables
 
 
 def lightgbm_hindcasts(

@@ -13,13 +13,14 @@ from aqcast.forecast.snapshots import take_snapshots
 from aqcast.home import Home
 from aqcast.store.database import Database, Span, open_database
 from aqcast.store.inputs import select_inputs
+from aqcast.store.locking import give_way
 from aqcast.store.staleness import in_batches
 from aqcast.tasks.daily_values import select_valid
 from aqcast.tasks.steps import say, step
 
 
 @step(name="Read the history")
-def read_history(home: Home, first: date, last: date) -> History:
+def read_history(home: Home, first: date, last: date, giving_way: bool = False) -> History:
     """Hours are summed up a batch of stations at a time, so a national network fits in memory."""
     cutoff_hour = home.settings.forecast.cutoff_hour
     dates = Span(None, first - timedelta(days=LOOKBACK_DAYS + LONGEST_LEAD + 2), last)
@@ -29,6 +30,8 @@ def read_history(home: Home, first: date, last: date) -> History:
     snapshots, run_days = [], []
     batches = in_batches(stations, dates) or [Span([], first, last)]
     for number, span in enumerate(batches, start=1):
+        if giving_way:
+            give_way(home.locks)
         with open_database(home) as database:
             readings, flags = _readings_and_flags(database, span)
             published, runs = select_valid(database, DAILY_READINGS, span), select_valid(database, RUNS, span)

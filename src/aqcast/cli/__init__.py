@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aqcast.cli import backups, models, pipeline, serve, tables
+from aqcast.cli import backups, models, overrides, pipeline, serve, tables
 from aqcast.errors import AqcastError
 from aqcast.store.full_disk import disk_full_explained
 
@@ -25,6 +25,8 @@ for command in (
     pipeline.run,
     pipeline.backfill,
     serve.serve,
+    overrides.accept,
+    overrides.reject,
     tables.verify,
     tables.export,
     tables.aqi,

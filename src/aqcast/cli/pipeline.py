@@ -73,12 +73,20 @@ def backfill(
     retrain_every: Annotated[int, typer.Option(min=1, max=3660, help="Days between retrainings.")] = 7,
     method: Annotated[str, typer.Option(help=f"{OWN_METHOD}, or a rival: {', '.join(RIVALS)}.")] = OWN_METHOD,
     stations: StationsOption = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and write nothing.")] = False,
     home: HomeOption = None,
 ) -> None:
     """Recompute a range of dates and write hindcasts."""
     path = _connect(home)
+    from aqcast.cli.printing import print_table
     from aqcast.flows.backfill import backfill
 
-    rows = backfill(first, last, retrain_every, path, method, stations)
+    outcome = backfill(first, last, retrain_every, path, method, stations, dry_run)
+    if not isinstance(outcome, int):
+        for title, table in outcome.sections().items():
+            if len(table):
+                print_table(table, title)
+        print("Dry run: nothing was written.")
+        return
     option = "" if method == OWN_METHOD else f" --method {method}"
-    print(f"Wrote {rows:,} hindcasts: see `aqcast export hindcasts{option}`.")
+    print(f"The range holds {outcome:,} hindcasts: see `aqcast export hindcasts{option}`.")

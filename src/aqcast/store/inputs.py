@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from aqcast.air.frames import STATIONS, Kind
+from aqcast.store import staleness
 from aqcast.store.database import Database, Span
 
 
@@ -78,7 +79,7 @@ def _span_of(rows: pl.DataFrame, kind: Kind) -> Span:
 def _record_dates(database: Database, kind: Kind, written: pl.DataFrame) -> None:
     day = pl.col(dated_by(kind))
     dates = written.group_by("station").agg(first_date=day.min().dt.date(), last_date=day.max().dt.date())
-    database.insert("stale", dates.with_columns(kind=pl.lit(kind.name)))
+    staleness.mark(database, kind.name, written.select("station", date=day.dt.date()))
     coverage = pl.concat([database.select("coverage", kind=kind.name).drop("kind"), dates])
     widest = coverage.group_by("station").agg(pl.min("first_date"), pl.max("last_date"))
     database.replace("coverage", widest, kind=kind.name)

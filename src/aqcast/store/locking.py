@@ -21,3 +21,9 @@ def turn(folder: Path, name: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def give_way(folder: Path) -> None:
+    """Wait until no daily run is under way. A backfill calls this before each batch."""
+    with turn(folder, "daily"):
+        pass

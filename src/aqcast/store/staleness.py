@@ -12,16 +12,34 @@ from aqcast.store.database import Database, Span
 
 DAILY_VALUES = "daily"
 STATION_DAYS_PER_BATCH = 40_000
+# A backfill holds the database for one such batch at a time.
+STATION_DAYS_PER_SHORT_BATCH = 4_000
+SETTINGS_OF_THE_CHECKS = {"timezone", "standard", "not_monitored", "checks", "gaps"}
 # Marks this close together are cheaper as one, since each is read with a month of context.
 _NEAR = timedelta(days=32)
+_DAY = timedelta(days=1)
+_YEAR = timedelta(days=366)
 
 
 def mark_changed_setups(database: Database, settings: Settings, neighbours: pl.DataFrame) -> None:
     """Mark all dates of each station whose settings, neighbours or city are not those it was computed with."""
+    marks, current = _changed_setups(database, settings, neighbours)
+    if len(marks):
+        database.insert("stale", marks)
+        database.replace("derived_with", current)
+
+
+def pending(database: Database, settings: Settings, neighbours: pl.DataFrame) -> pl.DataFrame:
+    """Each station's stretches of dates that the next checks will start from. Writes nothing."""
+    marks = pl.concat([database.select("stale"), _changed_setups(database, settings, neighbours)[0]])
+    return _merged(marks, _DAY).sort("station", "first_date")
+
+
+def _changed_setups(
+    database: Database, settings: Settings, neighbours: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     coverage = database.select("coverage")
-    rules = version("aqcast") + settings.model_dump_json(
-        include={"timezone", "standard", "not_monitored", "checks", "gaps"}
-    )
+    rules = version("aqcast") + settings.model_dump_json(include=SETTINGS_OF_THE_CHECKS)
     listed = database.select("stations").sort("station")
     cities = listed.drop_nulls("city").select("station", "city", members=pl.col("station").str.join("\n").over("city"))
     nearby = neighbours.group_by("station", maintain_order=True).agg(pl.col("neighbour").str.join("\n"))
@@ -34,21 +52,15 @@ def mark_changed_setups(database: Database, settings: Settings, neighbours: pl.D
     digests = [hashlib.sha256(repr((rules, setup)).encode()).hexdigest()[:16] for setup in setups.iter_rows()]
     current = setups.select("station", digest=pl.Series(digests, dtype=pl.String))
     changed = current.join(database.select("derived_with"), on=["station", "digest"], how="anti")
-    if len(changed):
-        # A change of time zone moves hours across midnight.
-        day = timedelta(days=1)
-        dates = coverage.with_columns(pl.col("first_date") - day, pl.col("last_date") + day)
-        database.insert("stale", dates.join(changed, on="station", how="semi"))
-        database.replace("derived_with", current)
+    # A change of time zone moves hours across midnight.
+    dates = coverage.with_columns(pl.col("first_date") - _DAY, pl.col("last_date") + _DAY)
+    return dates.join(changed, on="station", how="semi"), current
 
 
-def mark(database: Database, kind: str, span: Span) -> None:
-    """Mark what `span` holds of the inputs of this kind."""
-    held = database.select("coverage", Span(span.stations), kind=kind)
-    clipped = held.with_columns(
-        pl.col("first_date").clip(lower_bound=span.first), pl.col("last_date").clip(upper_bound=span.last)
-    )
-    database.insert("stale", clipped.filter(pl.col("first_date") <= pl.col("last_date")))
+def mark(database: Database, kind: str, days: pl.DataFrame) -> None:
+    """Mark each station and date in `days`, and none of the dates between them."""
+    marks = days.unique().select("station", first_date="date", last_date="date")
+    database.insert("stale", _merged(marks, _DAY).with_columns(kind=pl.lit(kind)))
 
 
 def mark_daily_values(database: Database, span: Span) -> None:
@@ -59,12 +71,8 @@ def mark_daily_values(database: Database, span: Span) -> None:
 
 
 def stale_batches(database: Database, kind: str) -> list[Span]:
-    marks = database.select("stale", kind=kind).sort("station", "first_date")
-    reach = pl.col("last_date").cum_max().shift().over("station")
     merged = (
-        marks.with_columns(stretch=(pl.col("first_date") > reach + _NEAR).fill_null(True).cum_sum())
-        .group_by("station", "stretch")
-        .agg(pl.min("first_date"), pl.max("last_date"))
+        _merged(database.select("stale", kind=kind), _NEAR)
         .join(database.select("stations").select("station", "city"), on="station", how="left")
         .sort("city", "station")  # neighbours are read together, so keep them in one batch
     )
@@ -76,11 +84,45 @@ def stale_batches(database: Database, kind: str) -> list[Span]:
     return batches
 
 
-def in_batches(stations: Iterable[str], dates: Span, context_days: int = 0) -> list[Span]:
+def short_batches(database: Database, kind: str, span: Span) -> list[Span]:
+    """What `span` holds of the inputs of this kind, a year and a few stations at a time."""
+    held = (
+        database.select("coverage", Span(span.stations), kind=kind)
+        .with_columns(
+            pl.col("first_date").clip(lower_bound=span.first), pl.col("last_date").clip(upper_bound=span.last)
+        )
+        .filter(pl.col("first_date") <= pl.col("last_date"))
+        .join(database.select("stations").select("station", "city"), on="station", how="left")
+        .sort("city", "station")
+    )
+    if held.is_empty():
+        return []
+    first, last = held.select(pl.min("first_date"), pl.max("last_date")).row(0)
+    batches = []
+    for start in pl.date_range(first, last, _YEAR, eager=True):
+        dates = Span(None, start, min(start + _YEAR - _DAY, last))
+        batches += in_batches(held["station"], dates, _NEAR.days, STATION_DAYS_PER_SHORT_BATCH)
+    return batches
+
+
+def _merged(marks: pl.DataFrame, within: timedelta) -> pl.DataFrame:
+    reach = pl.col("last_date").cum_max().shift().over("station")
+    return (
+        marks.sort("station", "first_date")
+        .with_columns(stretch=(pl.col("first_date") > reach + within).fill_null(True).cum_sum())
+        .group_by("station", "stretch", maintain_order=True)
+        .agg(pl.min("first_date"), pl.max("last_date"))
+        .drop("stretch")
+    )
+
+
+def in_batches(
+    stations: Iterable[str], dates: Span, context_days: int = 0, station_days: int | None = None
+) -> list[Span]:
     assert dates.first is not None
     assert dates.last is not None
     names = list(stations)
-    size = max(1, STATION_DAYS_PER_BATCH // ((dates.last - dates.first).days + 1 + context_days))
+    size = max(1, (station_days or STATION_DAYS_PER_BATCH) // ((dates.last - dates.first).days + 1 + context_days))
     return [Span(names[start : start + size], dates.first, dates.last) for start in range(0, len(names), size)]
 
 

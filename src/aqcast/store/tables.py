@@ -25,6 +25,7 @@ TABLES = {
     "city_daily": Exported("date", ("date",)),
     "hourly": Exported("time", ("time",)),
     "flags": Exported("date", ("kind", "run_date", "date", "time", "variable")),
+    "overrides": Exported("date", ("override_id", "date", "time")),
     "revisions": Exported("coalesce(run_date, date, time::DATE)", ("load_id", "run_date", "date", "time", "variable")),
 }
 # Computed when asked for, by `store.scores`.

@@ -1,0 +1,116 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from datetime import timedelta
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from prefect import get_client
+
+from aqcast.flows.backfill import backfill
+from aqcast.flows.daily import daily
+from aqcast.store import staleness
+from aqcast.tasks import checks, daily_values, hindcasts
+from aqcast.tasks.progress import Progress
+from builders import TODAY, load, network, ordinary, stored, table
+
+DAY = timedelta(days=1)
+# TODAY is a Wednesday, so these are the ends of two windows.
+SUNDAY, MONDAY = TODAY - 3 * DAY, TODAY - 2 * DAY
+
+
+def spy(monkeypatch, module, name):
+    calls, real = [], getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *given: calls.append(given) or real(*given))
+    return calls
+
+
+def actions(home, first=SUNDAY, **options):
+    return backfill(first, MONDAY, home=str(home), dry_run=True, **options).windows["action"].to_list()
+
+
+def test_a_rerun_does_only_what_is_missing_or_changed_and_no_issued_forecast_moves(home, monkeypatch):
+    daily(TODAY, str(home))
+    issued = {name: stored(home, name) for name in ("issues", "issued_forecasts", "issued_city_forecasts", "models")}
+    with monkeypatch.context() as patch:
+        real = hindcasts.lightgbm_hindcasts
+        patch.setattr(hindcasts, "lightgbm_hindcasts", lambda *given: 1 / 0 if given[1] == MONDAY else real(*given))
+        with pytest.raises(ZeroDivisionError):
+            backfill(SUNDAY, TODAY, home=str(home))
+    trained = spy(monkeypatch, hindcasts, "lightgbm_hindcasts")
+    assert backfill(SUNDAY, TODAY, home=str(home)) == 4 * 3 * 4
+    assert [call[1] for call in trained] == [MONDAY]
+
+    load(home, runs=network()["runs"].filter(run_date=MONDAY).with_columns(pl.col("pm25") * 2))
+    assert actions(home) == ["skip", "replace"]
+    for name, rows in issued.items():
+        assert_frame_equal(stored(home, name), rows, check_exact=True)
+
+
+def test_a_dry_run_says_what_would_change_and_writes_nothing(home):
+    one = {"method": "raw", "stations": ["simulated-1A"]}
+    backfill(MONDAY, MONDAY, home=str(home), **one)
+    assert actions(home, **one) == ["write", "skip"]
+    assert actions(home, method="raw") == ["write", "replace"]
+    (home / "aqcast.toml").write_text("[checks]\nsigmas = 4\n")
+    before = home.joinpath("aqcast.duckdb").read_bytes()
+    found = backfill(MONDAY, MONDAY, home=str(home), dry_run=True, **one)
+    assert found.stale["station"].to_list() == ["simulated-1A", "simulated-1B", "simulated-1C"]
+    assert found.windows["action"].to_list() == ["replace"]
+    assert home.joinpath("aqcast.duckdb").read_bytes() == before
+
+
+def test_revisions_a_year_apart_recompute_only_around_their_days(server, tmp_path, monkeypatch):
+    readings = ordinary(days=400)
+    load(tmp_path, readings=readings)
+    before, revised = table(tmp_path, "daily"), readings[[20 * 24 + 12, 385 * 24 + 12]]
+    recomputed = spy(monkeypatch, daily_values, "update_daily_values")
+    load(tmp_path, readings=revised.with_columns(pl.col("no2") + 1))
+    days = revised["time"].dt.date().to_list()
+    assert (
+        table(tmp_path, "daily").join(before, on=before.columns, how="anti", nulls_equal=True)["date"].to_list() == days
+    )
+    assert [(span.first, span.last) for *_, span in recomputed] == [(day - 8 * DAY, day + 32 * DAY) for day in days]
+
+
+def test_the_morning_run_overtakes_a_backfill_and_inherits_none_of_its_work(home, monkeypatch):
+    monkeypatch.setattr(staleness, "STATION_DAYS_PER_SHORT_BATCH", 70)
+    checked, started, in_morning = spy(monkeypatch, checks, "_check_batch"), threading.Event(), threading.Event()
+    advance, during = Progress.advance, []
+
+    def pause(self, message):
+        advance(self, message)
+        started.set()
+        assert in_morning.wait(120)
+
+    def morning_checks(site):
+        in_morning.set()
+        checks.check_inputs(site)
+
+    def morning_values(site):
+        daily_values.compute_daily_values(site)
+        during.append(len(checked))
+
+    monkeypatch.setattr(Progress, "advance", pause)
+    monkeypatch.setattr("aqcast.flows.daily.check_inputs", morning_checks)
+    monkeypatch.setattr("aqcast.flows.daily.compute_daily_values", morning_values)
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(copy_context().run, backfill, MONDAY, MONDAY, home=str(home), method="raw")
+        assert started.wait(120)
+        assert len(daily(TODAY, str(home))) == 12
+        assert running.result() == 12
+    assert during == [1]
+    assert len(checked) == 4
+
+
+def test_the_run_has_a_name_progress_and_a_form(home):
+    state = backfill(MONDAY, MONDAY, home=str(home), method="raw", return_state=True)
+    with get_client(sync_client=True) as client:
+        run = client.read_flow_run(state.state_details.flow_run_id)
+        bars = [bar.data for bar in client.read_artifacts() if bar.flow_run_id == run.id and bar.type == "progress"]
+    assert (run.name, bars) == (f"backfill {MONDAY} to {MONDAY} by raw", [100, 100])
+    form = backfill.parameters.properties
+    assert "kfan" in form["method"]["enum"]
+    assert form["retrain_every"]["minimum"] == 1
+    assert all(field["description"] for field in form.values())
