@@ -10,6 +10,7 @@ from prefect import get_client
 
 from aqcast.flows.backfill import backfill
 from aqcast.flows.daily import daily
+from aqcast.home import Home
 from aqcast.store import staleness
 from aqcast.tasks import checks, daily_values, hindcasts
 from aqcast.tasks.progress import Progress
@@ -54,11 +55,11 @@ def test_a_dry_run_says_what_would_change_and_writes_nothing(home):
     assert actions(home, **one) == ["write", "skip"]
     assert actions(home, method="raw") == ["write", "replace"]
     (home / "aqcast.toml").write_text("[checks]\nsigmas = 4\n")
-    before = home.joinpath("aqcast.duckdb").read_bytes()
+    before = Home.at(home).database.read_bytes()
     found = backfill(MONDAY, MONDAY, home=str(home), dry_run=True, **one)
     assert found.stale["station"].to_list() == ["simulated-1A", "simulated-1B", "simulated-1C"]
     assert found.windows["action"].to_list() == ["replace"]
-    assert home.joinpath("aqcast.duckdb").read_bytes() == before
+    assert Home.at(home).database.read_bytes() == before
 
 
 def test_revisions_a_year_apart_recompute_only_around_their_days(server, tmp_path, monkeypatch):

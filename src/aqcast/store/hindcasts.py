@@ -35,5 +35,5 @@ def _matching(database: Database, method: str, span: Span, digests: pl.DataFrame
 
 
 def _records(span: Span, digests: pl.DataFrame) -> pl.DataFrame:
-    stations = pl.Series("station", list(span.stations or [None]), pl.String)
+    stations = pl.Series("station", list(span.stations) if span.stations else [None], pl.String)
     return stations.to_frame().join(digests, how="cross")
