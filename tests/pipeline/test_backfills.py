@@ -1,10 +1,11 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from datetime import timedelta
 
 import polars as pl
 import pytest
+from filelock import FileLock, Timeout
 from polars.testing import assert_frame_equal
 from prefect import get_client
 
@@ -12,6 +13,7 @@ from aqcast.flows.backfill import backfill
 from aqcast.flows.daily import daily
 from aqcast.home import Home
 from aqcast.store import staleness
+from aqcast.store.locking import turn
 from aqcast.tasks import checks, daily_values, hindcasts
 from aqcast.tasks.progress import Progress
 from builders import TODAY, load, network, ordinary, stored, table
@@ -25,6 +27,14 @@ def spy(monkeypatch, module, name):
     calls, real = [], getattr(module, name)
     monkeypatch.setattr(module, name, lambda *given: calls.append(given) or real(*given))
     return calls
+
+
+def is_free(path):
+    try:
+        with FileLock(path, blocking=False):
+            return True
+    except Timeout:
+        return False
 
 
 def actions(home, first=SUNDAY, **options):
@@ -77,31 +87,25 @@ def test_revisions_a_year_apart_recompute_only_around_their_days(server, tmp_pat
 
 def test_the_morning_run_overtakes_a_backfill_and_inherits_none_of_its_work(home, monkeypatch):
     monkeypatch.setattr(staleness, "STATION_DAYS_PER_SHORT_BATCH", 70)
-    checked, started, in_morning = spy(monkeypatch, checks, "_check_batch"), threading.Event(), threading.Event()
-    advance, during = Progress.advance, []
+    checked, locks = spy(monkeypatch, checks, "_check_batch"), Home.at(home).locks
+    paused, resumed = threading.Event(), threading.Event()
 
-    def pause(self, message):
-        advance(self, message)
-        started.set()
-        assert in_morning.wait(120)
-
-    def morning_checks(site):
-        in_morning.set()
-        checks.check_inputs(site)
-
-    def morning_values(site):
-        daily_values.compute_daily_values(site)
-        during.append(len(checked))
+    def pause(*_):
+        paused.set()
+        assert resumed.wait(120)
 
     monkeypatch.setattr(Progress, "advance", pause)
-    monkeypatch.setattr("aqcast.flows.daily.check_inputs", morning_checks)
-    monkeypatch.setattr("aqcast.flows.daily.compute_daily_values", morning_values)
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(copy_context().run, backfill, MONDAY, MONDAY, home=str(home), method="raw")
-        assert started.wait(120)
+        assert paused.wait(120)
         assert len(daily(TODAY, str(home))) == 12
+        with turn(locks, "daily"):
+            resumed.set()
+            # Whoever waits for a turn holds its gate.
+            while not running.done() and is_free(locks / "daily.gate"):
+                wait([running], timeout=0.05)
+            assert len(checked) == 1
         assert running.result() == 12
-    assert during == [1]
     assert len(checked) == 4
 
 
