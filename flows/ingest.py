@@ -3,8 +3,10 @@ from pathlib import Path
 from prefect import flow
 
 from aqcast.errors import UnreadableFileError
+from aqcast.flows.dates import named
 from aqcast.home import Home
 from aqcast.sources.deliveries import files_in
+from aqcast.tasks.alerts import report_failure
 from aqcast.tasks.checks import check_inputs
 from aqcast.tasks.daily_values import compute_daily_values
 from aqcast.tasks.inbox import empty_inbox
@@ -13,7 +15,7 @@ from aqcast.tasks.publishing import publish
 from aqcast.tasks.steps import count
 
 
-@flow(name="ingest")
+@flow(name="ingest", flow_run_name=named("Ingest"), on_failure=[report_failure], on_crashed=[report_failure])
 def ingest(paths: list[str] | None = None, home: str | None = None) -> None:
     """Load files or folders (the inbox, if none are named), check them and compute the daily values."""
     site = Home.at(home)

@@ -7,6 +7,8 @@ from typing import ParamSpec, TypeVar
 from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 
+from aqcast.report.tables import count as count
+
 FOR_PEOPLE = "for_people"
 
 _P = ParamSpec("_P")
@@ -21,7 +23,3 @@ def step(name: str) -> Callable[[Callable[_P, _R]], Task[_P, _R]]:
 def say(message: str, level: int = logging.INFO) -> None:
     """Log to the run's page. The commands also print these lines, and none of Prefect's own."""
     get_run_logger().log(level, "%s", message, extra={FOR_PEOPLE: True})
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -65,5 +65,9 @@ class Home:
     def date_of(self, moment: datetime) -> date:
         return moment.astimezone(ZoneInfo(self.settings.timezone)).date()
 
+    def deadline(self, day: date) -> datetime:
+        """When the morning run stops waiting for the model run."""
+        return datetime.combine(day, self.settings.run.deadline, ZoneInfo(self.settings.timezone))
+
     def today(self) -> date:
         return self.date_of(datetime.now(UTC))

@@ -1,11 +1,12 @@
 """What `aqcast.toml` can set. Every setting has a default."""
 
 import tomllib
+from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, ValidationError
 
 from aqcast.air.aqi import AqiRules
 from aqcast.air.gaps import FillMethod
@@ -79,6 +80,17 @@ class Models(_Section):
     old_after_days: int = Field(default=7, ge=1)
 
 
+class Run(_Section):
+    deadline: time = time(10)
+    retry_minutes: float = Field(default=5, gt=0, le=120)
+
+
+class Notify(_Section):
+    blocks: list[Annotated[str, Field(pattern=r"^[a-z0-9-]+/[a-z0-9-]+$")]] = []
+    webhook: HttpUrl | None = None
+    heavy_above: int = Field(default=200, ge=0, le=500)
+
+
 class Settings(_Section):
     timezone: Annotated[str, AfterValidator(_known_zone)] = "Asia/Shanghai"
     standard: Annotated[str, AfterValidator(_known_standard)] = BY_DATE
@@ -88,6 +100,8 @@ class Settings(_Section):
     published: Published = Published()
     forecast: Forecast = Forecast()
     models: Models = Models()
+    run: Run = Run()
+    notify: Notify = Notify()
 
     @property
     def aqi_rules(self) -> AqiRules:

@@ -10,6 +10,7 @@ from aqcast.errors import SettingsError
 INDEX_STEPS = (0, 50, 100, 150, 200, 300, 400, 500)
 LEVEL_TOPS = (50, 100, 150, 200, 300)
 LEVEL_NAMES = ("excellent", "good", "light", "moderate", "heavy", "severe")
+LEVEL_COLOURS = ("#00e400", "#ffff00", "#ff7e00", "#ff0000", "#99004c", "#7e0023")
 PRIMARY_ABOVE = 50
 POLLUTED_ABOVE = 100
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aqcast.cli import backups, models, overrides, pipeline, serve, tables
+from aqcast.cli import backups, models, overrides, pipeline, serve, status, tables
 from aqcast.errors import AqcastError
 from aqcast.store.full_disk import disk_full_explained
 
@@ -27,6 +27,7 @@ for command in (
     serve.serve,
     overrides.accept,
     overrides.reject,
+    status.status,
     tables.verify,
     tables.export,
     tables.aqi,

@@ -29,6 +29,10 @@ def forecast_summary(forecasts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def terminal_table(frame: pl.DataFrame, title: str = "") -> Table:
     table = Table(
         title=Text(title) if title else None,

@@ -1,0 +1,79 @@
+"""How a home stands, in the same words for the terminal and the run's page."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import IntEnum
+
+import polars as pl
+
+from aqcast.report.tables import count, forecast_summary
+
+_MOST_STATIONS = 25
+_MOST_REASONS = 15
+
+
+class Health(IntEnum):
+    """Also the exit code of `aqcast status`, as monitoring systems read it."""
+
+    OK = 0
+    DEGRADED = 1
+    MISSING = 2
+
+
+@dataclass(frozen=True)
+class Status:
+    day: date
+    health: Health
+    advice: list[str]
+    forecasts: pl.DataFrame
+    freshness: pl.DataFrame
+    checks: pl.DataFrame
+    skill: pl.DataFrame
+
+    @property
+    def headline(self) -> str:
+        if self.forecasts.is_empty():
+            return f"{self.health.name}: no forecast has been issued up to {self.day}"
+        issued, version = self.forecasts.select("issue_date", "model_version").row(0)
+        stations = count(self.forecasts["station"].n_unique(), "station")
+        which = "the forecast" if issued == self.day else "the latest forecast is that"
+        return f"{self.health.name}: {which} of {issued}, for {stations}, by model {version}"
+
+    def worst_stations(self) -> pl.DataFrame:
+        """The forecasts of a city's worth of stations: all, or those with the highest AQI."""
+        worst = (
+            self.forecasts.group_by("station")
+            .agg(pl.max("aqi"))
+            .sort("aqi", "station", descending=[True, False], nulls_last=True)
+        )
+        return self.forecasts.join(worst.head(_MOST_STATIONS), on="station", how="semi")
+
+    def forecast_table(self) -> tuple[str, pl.DataFrame]:
+        shown = self.worst_stations()
+        part = "" if len(shown) == len(self.forecasts) else f" at the {_MOST_STATIONS} most polluted stations"
+        return f"Forecast{part} (µg/m³, CO in mg/m³)", forecast_summary(shown)
+
+    def other_tables(self) -> dict[str, pl.DataFrame]:
+        kind = pl.col("kind").str.replace("_", " ").alias("input")
+        methods = (
+            self.forecasts.group_by("method", "reason", "degraded")
+            .agg(pl.len().alias("station-days"))
+            .sort("degraded", "station-days", "method", "reason", descending=[True, True, False, False])
+            .select("method", "station-days", pl.when("degraded").then(pl.lit("yes")).alias("degraded"), "reason")
+        )
+        fullest = self.skill.filter(pl.col("compared") == pl.col("compared").first())
+        tables = {
+            "Inputs": self.freshness.select(
+                kind, "newest", pl.format("{} of {}", "current", "stations").alias("stations up to date")
+            ),
+            "Expectations, yesterday and today": self.checks.select(
+                kind,
+                "rule",
+                pl.when(pl.col("values") == 0).then(pl.lit("passed")).otherwise(pl.lit("flagged")).alias("result"),
+                "values",
+                "stations",
+            ),
+            "Methods and fallbacks": methods.head(_MOST_REASONS),
+            "Recent skill": fullest.select("method", "cases", pl.col("mae").round(1).alias("mean AQI error")),
+        }
+        return {title: table for title, table in tables.items() if len(table)}

@@ -1,0 +1,36 @@
+"""Puts the forecast, and what the operator should do, on the flow run's page."""
+
+import base64
+import logging
+from datetime import date
+
+from prefect.artifacts import create_markdown_artifact
+
+from aqcast.home import Home
+from aqcast.report.forecast_chart import forecast_chart
+from aqcast.report.status import Status
+from aqcast.report.tables import markdown_table, markdown_text
+from aqcast.tasks.status import read_status
+from aqcast.tasks.steps import say, step
+
+
+@step(name="Write the run's page")
+def write_run_page(home: Home, day: date) -> Status:
+    status = read_status(home, day)
+    for line in status.advice:
+        say(line, logging.WARNING)
+
+    title, table = status.forecast_table()
+    chart = base64.b64encode(forecast_chart(status.worst_stations()).encode()).decode()
+    picture = f"![The AQI and its 80% range](data:image/svg+xml;base64,{chart})"
+    create_markdown_artifact(
+        f"## {title}\n\n{picture}\n\n{markdown_table(table)}", "forecast", f"The forecast of {day}"
+    )
+
+    advice = "\n".join(f"- {markdown_text(line.replace('`', ''))}" for line in status.advice) or "Nothing."
+    blocks = [f"## {markdown_text(status.headline)}", "### What to do next", advice]
+    blocks += [f"### {name}\n\n{markdown_table(rows)}" for name, rows in status.other_tables().items()]
+    create_markdown_artifact(
+        "\n\n".join(blocks), "status", f"{status.health.name}: inputs, checks, fallbacks and skill"
+    )
+    return status
