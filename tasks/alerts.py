@@ -85,13 +85,9 @@ def _send(destination: str, subject: str, lines: list[str]) -> bool:
     more = [f"... and {len(lines) - _MOST_LINES} more"] if len(lines) > _MOST_LINES else []
     # Blocks fill in {{ placeholders }}, which a station's name must not be able to supply.
     body, is_webhook = "\n".join([*lines[:_MOST_LINES], *more]).replace("{{", "{ {"), "://" in destination
-    message = {"subject": "{{subject}}", "body": "{{body}}"}
+    webhook = {"name": "aqcast", "url": destination, "json_data": {"subject": "{{subject}}", "body": "{{body}}"}}
     try:
-        block: Any = (
-            CustomWebhookNotificationBlock(name="aqcast", url=destination, json_data=message, allow_private_urls=True)
-            if is_webhook
-            else Block.load(destination)
-        )
+        block: Any = CustomWebhookNotificationBlock.model_validate(webhook) if is_webhook else Block.load(destination)
         with block.raise_on_failure():
             block.notify(body, subject)
     except Exception as error:  # a forecast must not fail because nobody could be told about it
