@@ -13,8 +13,9 @@ from aqcast.forecast.outlook import station_outlook
 from aqcast.forecast.prediction import predict
 from aqcast.forecast.skill import FIGURES, RIVAL_NAMES, compare, overall_ratios
 
-# The largest MAE that passes, as a multiple of a rival's.
-OVERALL_LIMIT = 1.15
+# The largest MAE that passes, as a multiple of a rival's. Persistence can win a calm fortnight, while two
+# healthy models err almost alike.
+OVERALL_LIMITS = {"raw": 1.25, "persistence": 1.25, "issued": 1.1}
 POLLUTANT_LIMIT = 1.5
 
 _MOST_CASES = 10_000
@@ -58,7 +59,7 @@ def judge(figures: pl.DataFrame) -> Verdict:
     if figures.is_empty():
         return Verdict("unjudged", "too few of the held-out days have readings", figures)
     overall = overall_ratios(figures)
-    faults = [_times(ratio, rival) for rival, ratio in overall.items() if ratio > OVERALL_LIMIT]
+    faults = [_times(ratio, rival) for rival, ratio in overall.items() if ratio > OVERALL_LIMITS[rival]]
     # One pollutant is noisier than six, and one baseline can have a lucky fortnight with it.
     is_far_behind, is_issued = pl.col("ratio") > POLLUTANT_LIMIT, pl.col("rival") == "issued"
     behind = figures.filter(is_far_behind, is_issued | is_far_behind.all().over("pollutant", is_issued))
