@@ -17,10 +17,13 @@ from aqcast.flows.daily import daily
 from aqcast.flows.retrain import retrain
 from aqcast.forecast.features import build_cases
 from aqcast.forecast.gate import try_candidate
-from aqcast.forecast.model import Model
+from aqcast.forecast.model import Model, train_model
+from aqcast.forecast.outlook import station_outlook
+from aqcast.forecast.prediction import predict
 from aqcast.home import Home
 from aqcast.store import registry
 from aqcast.store.database import open_database
+from aqcast.store.forecasts import issue
 from aqcast.store.model_health import model_warnings
 from aqcast.store.models import save_model
 from aqcast.tasks.history import read_history
@@ -67,6 +70,17 @@ def issue_observed(home, days, factor):
         database.insert("issues", issues.unique())
 
 
+def issue_a_fortnight(home):
+    site, start = Home.at(home), TODAY - 14 * DAY
+    history, rules = read_history.fn(site, TODAY - 100 * DAY, TODAY), site.settings.aqi_rules
+    cases = build_cases(history, history.to_learn_from(TODAY, 100), 3)
+    model = train_model(cases, start)
+    rows = station_outlook(predict(model, cases.filter(pl.col("issue_date") >= start), rules), rules)
+    with open_database(site) as database:
+        for (day,), table in rows.group_by("issue_date", maintain_order=True):
+            issue(database, day, model.version, {"forecasts": table})
+
+
 def test_a_healthy_candidate_is_accepted_and_nothing_is_warned_of(home):
     assert stored(home, "verdicts").select("outcome", "model_version").rows() == [("accepted", serving(home).version)]
     assert set(stored(home, "verdict_figures")["rival"]) == {"raw", "persistence"}
@@ -75,11 +89,12 @@ def test_a_healthy_candidate_is_accepted_and_nothing_is_warned_of(home):
 
 def test_corrupted_history_leaves_the_current_model_in_place(home):
     good, given = serving(home).version, network()["readings"]
+    issue_a_fortnight(home)
     # An import scales each of the older days by a factor that swings from one day to the next.
     factor = pl.when(pl.col("time").dt.ordinal_day() % 2 == 0).then(2.5).otherwise(0.3)
     older = given.filter(pl.col("time") < at(TODAY - 22 * DAY, 0))
     load(home, readings=older.with_columns(pl.col(POLLUTANTS) * factor))
-    assert retrain(TODAY, str(home)) == good
+    assert retrain(TODAY, str(home)) == good, stored(home, "verdicts")["reason"][0]
     assert stored(home, "models")["model_version"].to_list() == [good]
     assert stored(home, "verdicts")["outcome"].to_list() == ["rejected"]
     assert "was rejected" in model_warnings(Home.at(home), TODAY)[0]
