@@ -39,6 +39,7 @@ deployments:
   # 08:15 by default: the reading labelled 07:00 is complete at 08:00.
   - name: morning
     entrypoint: aqcast.flows.daily:daily
+    parameters: {wait: true}
     work_pool: *pool
     concurrency_limit: *queue
     schedules:
@@ -50,6 +51,13 @@ deployments:
     concurrency_limit: *collapse
     schedules:
       - {slug: after-morning, cron: "0 {{ home.verify_hour }} * * *", timezone: *zone}
+
+  - name: hourly-watch
+    entrypoint: aqcast.flows.watch:watch
+    work_pool: *pool
+    concurrency_limit: *collapse
+    schedules:
+      - {slug: hourly-watch, cron: "50 * * * *", timezone: *zone}
 
   - name: on-demand
     entrypoint: aqcast.flows.backfill:backfill

@@ -79,11 +79,12 @@ def test_a_schedule_fires_and_the_worker_writes_a_forecast(home):
         deployments = {each["name"]: each for each in api.post("/deployments/filter").json()}
         assert deployments["on-demand"]["parameter_openapi_schema"]["required"] == ["first", "last"]
         morning = deployments["morning"]
+        assert morning["parameters"] == {"wait": True}
         schedule = morning["schedules"][0]["schedule"]
         assert (schedule["cron"], schedule["timezone"]) == ("15 9 * * *", "Asia/Singapore")
 
         soon = {"interval": 86400, "anchor_date": (datetime.now(UTC) + timedelta(seconds=15)).isoformat()}
-        extra = {"schedule": soon, "parameters": {"issue_date": str(TODAY)}}
+        extra = {"schedule": soon, "parameters": {"issue_date": str(TODAY), "wait": False}}
         api.post(f"/deployments/{morning['id']}/schedules", json=[extra]).raise_for_status()
 
         second = subprocess.run(command(home, "serve"), capture_output=True, text=True, check=False)
