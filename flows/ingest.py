@@ -5,7 +5,7 @@ from prefect import flow
 from aqcast.errors import UnreadableFileError
 from aqcast.flows.dates import named
 from aqcast.home import Home
-from aqcast.sources.deliveries import files_in
+from aqcast.sources.files import files_in
 from aqcast.tasks.alerts import report_failure
 from aqcast.tasks.checks import check_inputs
 from aqcast.tasks.daily_values import compute_daily_values
@@ -16,10 +16,10 @@ from aqcast.tasks.steps import count
 
 
 @flow(name="ingest", flow_run_name=named("Ingest"), on_failure=[report_failure], on_crashed=[report_failure])
-def ingest(paths: list[str] | None = None, home: str | None = None) -> None:
+def ingest(paths: list[str] | None = None, home: str | None = None, station: str | None = None) -> None:
     """Load files or folders (the inbox, if none are named), check them and compute the daily values."""
     site = Home.at(home)
-    refused = load_files(site, files_in(map(Path, paths))) if paths else empty_inbox(site)
+    refused = load_files(site, files_in(map(Path, paths)), station) if paths else empty_inbox(site)
     if site.database.exists():
         check_inputs(site)
         compute_daily_values(site)

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from aqcast.home import Home
-from aqcast.sources.deliveries import files_in
+from aqcast.sources.files import files_in
 from aqcast.store.locking import turn
 from aqcast.tasks.ingest import load_files
 from aqcast.tasks.steps import say, step

@@ -7,7 +7,7 @@ import polars as pl
 
 from aqcast.errors import SettingsError
 from aqcast.home import Home
-from aqcast.sources.deliveries import files_in
+from aqcast.sources.files import files_in
 from aqcast.sources.simulation import PREFIX, simulate
 from aqcast.store.database import open_database
 from aqcast.tasks.steps import count, say, step

@@ -12,6 +12,8 @@ from aqcast.air import POLLUTANTS, daily_aqi
 from aqcast.air.frames import STATIONS
 from aqcast.air.neighbours import find_neighbours
 from aqcast.home import Home
+from aqcast.source_settings import Source
+from aqcast.sources.deliveries import Context
 from aqcast.sources.simulation import simulate
 from aqcast.store.database import EVERYTHING, open_database
 from aqcast.store.tables import read_table
@@ -87,3 +89,8 @@ def beside_persistence(home):
     observed = table(home, "daily").drop_nulls(POLLUTANTS).select("station", target_date="date", observed="aqi")
     rows = rows.with_columns(persistence=last["aqi"]).join(observed, on=["station", "target_date"])
     return rows.drop_nulls(["aqi", "persistence"])
+
+
+def context(zone=ZONE, stations=None, **source):
+    listed = pl.DataFrame(schema=STATIONS.schema(zone)) if stations is None else STATIONS.conform(stations, zone)
+    return Context(zone, date(2026, 12, 31), Source(**source), listed)

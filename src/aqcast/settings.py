@@ -4,7 +4,6 @@ import tomllib
 from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, ValidationError
 
@@ -13,6 +12,7 @@ from aqcast.air.gaps import FillMethod
 from aqcast.air.standards import BY_DATE, editions
 from aqcast.air.variables import MEASURED, MODELLED, POLLUTANTS, Limits
 from aqcast.errors import SettingsError
+from aqcast.source_settings import Source, Zone
 
 
 def _one_of(names: tuple[str, ...]) -> AfterValidator:
@@ -22,13 +22,6 @@ def _one_of(names: tuple[str, ...]) -> AfterValidator:
         return plain
 
     return AfterValidator(check)
-
-
-def _known_zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not an IANA time zone, such as Asia/Shanghai") from None
 
 
 def _known_standard(name: str) -> str:
@@ -92,7 +85,7 @@ class Notify(_Section):
 
 
 class Settings(_Section):
-    timezone: Annotated[str, AfterValidator(_known_zone)] = "Asia/Shanghai"
+    timezone: Zone = "Asia/Shanghai"
     standard: Annotated[str, AfterValidator(_known_standard)] = BY_DATE
     not_monitored: dict[str, list[Annotated[str, _one_of(POLLUTANTS)]]] = {}
     checks: Checks = Checks()
@@ -102,6 +95,7 @@ class Settings(_Section):
     models: Models = Models()
     run: Run = Run()
     notify: Notify = Notify()
+    sources: list[Source] = []
 
     @property
     def aqi_rules(self) -> AqiRules:

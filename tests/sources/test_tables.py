@@ -1,19 +1,20 @@
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 
 import polars as pl
 import pytest
 
 from aqcast.errors import UnreadableFileError
-from aqcast.sources.deliveries import files_in, read_delivery
-from builders import ZONE
+from aqcast.sources.deliveries import read_deliveries
+from aqcast.sources.files import files_in
+from builders import ZONE, context
 
 CLEAN = "station,time,pm25,co\n东四,2021-07-13 07:00,35,0.8\n东四,2021-07-13 08:00,,1.25\n"
 
 
-def read(content, zone=ZONE):
+def read(content, zone=ZONE, **source):
     content = content.encode() if isinstance(content, str) else content
-    return read_delivery(Path("given.csv"), content, zone, today=date(2026, 1, 1))
+    return read_deliveries(Path("given.csv"), content, context(zone, **source))[0]
 
 
 def values(content, column, **options):
@@ -40,7 +41,7 @@ def wall_times(content, **options):
 )
 def test_the_header_tells_the_kind(header, row, kind):
     delivery = read(f"{header}\n{row}\n")
-    assert (delivery.kind.name, delivery.ignored, len(delivery.frame)) == (kind, [], 1)
+    assert (delivery.kind.name, delivery.notes, len(delivery.frame)) == (kind, (), 1)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,9 @@ def test_the_hour_that_comes_twice_in_autumn():
 
 
 def test_unknown_columns_are_listed():
-    assert read("station,time,pm25,remark,pm25_24h\nA,2021-07-13 07:00,1,x,2\n").ignored == ["remark", "pm25_24h"]
+    assert read("station,time,pm25,remark,pm25_24h\nA,2021-07-13 07:00,1,x,2\n").notes == (
+        "ignored columns: remark, pm25_24h",
+    )
 
 
 @pytest.mark.parametrize(
@@ -128,7 +131,6 @@ def test_unknown_columns_are_listed():
         ("title\n\n" + CLEAN.replace("\n东", "\n\n东").replace("1.25", "inf"), "line 7: 'inf' .* not a finite"),
         (CLEAN.replace(",,1.25", ",3"), "line 3: the header has 4 cells, and this row 3"),
         (CLEAN.replace("0.8", "0,8"), "line 2: .* this row 5"),
-        (CLEAN.replace(",", ";").replace(".", ",").replace("35", "1.200"), "line 2: '1.200' .* ambiguous"),
         ("station,run_date,time,pm25\nA,2021-06-05,2021-06-01 00:00,5\n", "line 2: .* before its run's date"),
         (CLEAN.replace("0.8", '"0.8'), "line 2: a quote"),
         (CLEAN.replace("35", '"1,035"'), "line 2: '1,035' .* ambiguous"),

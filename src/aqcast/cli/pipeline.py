@@ -37,13 +37,19 @@ def demo(
 
 def ingest(
     paths: Annotated[list[Path] | None, typer.Argument(help="Files or folders [default: the inbox]")] = None,
+    station: Annotated[str | None, typer.Option(help="The station, for files that do not name one.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show how each file would be read; load nothing.")] = False,
     home: HomeOption = None,
 ) -> None:
     """Load readings, model runs and station lists."""
+    if dry_run:
+        from aqcast.cli.previews import preview_files
+
+        raise typer.Exit(0 if preview_files(paths, station, home) else 1)
     path = _connect(home)
     from aqcast.flows.ingest import ingest
 
-    ingest([str(file) for file in paths or []], path)
+    ingest([str(file) for file in paths or []], path, station)
 
 
 def train(

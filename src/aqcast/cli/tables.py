@@ -92,12 +92,14 @@ def aqi(
 ) -> None:
     """Print the AQI of each row of a file, as CSV."""
     from aqcast.air.aqi import EVERY_STATION
+    from aqcast.home import Home
     from aqcast.report.exports import write_csv
     from aqcast.settings import Settings
     from aqcast.sources.concentrations import read_concentrations
 
     exempt = {EVERY_STATION: not_monitored.lower().replace(",", " ").split()}
     settings = Settings.checked({"standard": standard, "timezone": timezone, "not_monitored": exempt}, "the options")
+    settings = settings.model_copy(update={"sources": Home.at().settings.sources})
     rows = read_concentrations(file, settings, hourly)
     indexed = settings.aqi_rules.hourly(rows) if hourly else settings.aqi_rules.daily(rows)
     write_csv(indexed.drop("o3_1h", "so2_24h", strict=False), sys.stdout.buffer)

@@ -8,13 +8,19 @@ from aqcast.air.frames import with_floats
 from aqcast.air.standards import editions
 from aqcast.air.variables import POLLUTANTS, VARIABLES
 from aqcast.settings import Settings
-from aqcast.sources.deliveries import read_bytes
-from aqcast.sources.sheets import open_sheet
+from aqcast.source_settings import source_for
+from aqcast.sources.files import open_sheets, read_bytes
+from aqcast.sources.sheets import Sheet
 from aqcast.sources.tables import read_table
 
 
 def read_concentrations(path: Path, settings: Settings, hourly: bool) -> pl.DataFrame:
-    table = read_table(open_sheet(path, read_bytes(path)), settings.timezone)
+    sheets = open_sheets(path, read_bytes(path), source_for(path, settings.sources))
+    return pl.concat((_read_sheet(sheet, settings, hourly) for sheet in sheets), how="diagonal")
+
+
+def _read_sheet(sheet: Sheet, settings: Settings, hourly: bool) -> pl.DataFrame:
+    table = read_table(sheet, settings.timezone)
     frame, sheet, has = table.frame, table.sheet, set(table.frame.columns)
     if not has & set(POLLUTANTS):
         raise sheet.fault(sheet.header_line, f"none of the columns {', '.join(POLLUTANTS)}")

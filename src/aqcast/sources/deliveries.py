@@ -1,69 +1,57 @@
-"""Reads an input file as one of the four kinds, telling which from its header."""
+"""Reads an input file as frames of the four kinds, telling which from each header."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 
 import polars as pl
 
 from aqcast.air.frames import DAILY_READINGS, READINGS, RUNS, STATIONS, Kind
 from aqcast.air.variables import VARIABLES
-from aqcast.errors import UnreadableFileError
-from aqcast.sources.sheets import SUFFIXES, open_sheet
-from aqcast.sources.tables import Table, read_table
-
-EARLIEST = date(1980, 1, 1)
-FURTHEST_AHEAD = timedelta(days=366)
-LONGEST_RUN = timedelta(days=45)
+from aqcast.source_settings import Source
+from aqcast.sources.files import open_sheets
+from aqcast.sources.limits import EARLIEST, FURTHEST_AHEAD, LONGEST_RUN
+from aqcast.sources.tables import WHEN, Table, read_table
 
 
 @dataclass(frozen=True)
 class Delivery:
+    """`notes` say what was assumed or passed over, and `columns` how each column was read."""
+
     kind: Kind
     frame: pl.DataFrame
-    ignored: list[str]
+    notes: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
 
 
-def files_in(paths: Iterable[Path]) -> list[Path]:
-    """The files named, and the tables in the folders named, each folder's in the order of their names."""
-    files = []
-    for path in paths:
-        if path.is_dir():
-            files += sorted(file for file in path.rglob("*") if _is_table(file, path))
-        else:
-            files.append(path)
-    return files
+@dataclass(frozen=True)
+class Context:
+    """What a reader needs to know of the home. `stations` is its station list."""
+
+    zone: str
+    today: date
+    source: Source
+    stations: pl.DataFrame
 
 
-def _is_table(file: Path, folder: Path) -> bool:
-    is_hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    return file.suffix.lower() in SUFFIXES and file.is_file() and not is_hidden
+def read_deliveries(path: Path, content: bytes, context: Context) -> list[Delivery]:
+    tables = (read_table(sheet, context.zone) for sheet in open_sheets(path, content, context.source))
+    return [delivery for table in tables for delivery in _from_table(table, context)]
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise UnreadableFileError(f"{path}: {error.strerror}") from None
-
-
-def read_delivery(path: Path, content: bytes, zone: str, today: date) -> Delivery:
-    table = read_table(open_sheet(path, content), zone)
+def _from_table(table: Table, context: Context) -> list[Delivery]:
     kind, sheet, frame = _kind_of(table), table.sheet, table.frame
-    sheet.refuse_first(frame["station"].is_null(), table.positions["station"], "is not a station")
-    for key in kind.keys[1:]:
-        stray = ~frame[key].dt.date().is_between(EARLIEST, today + FURTHEST_AHEAD)
-        sheet.refuse_first(stray, table.positions[key], f"is before {EARLIEST.year} or over a year from now")
-    if kind is RUNS:
-        too_far = (frame["time"].dt.date() - frame["run_date"]).abs() > LONGEST_RUN
-        sheet.refuse_first(too_far, table.positions["time"], f"is over {LONGEST_RUN.days} days from its run's date")
-        # A run may begin with days of spin-up, but one that ends before its own date has its columns swapped.
-        ended = frame.select(pl.col("time").max().over("station", "run_date").dt.date() < pl.col("run_date"))
-        sheet.refuse_first(ended.to_series(), table.positions["time"], "is before its run's date, as is the whole run")
-    used = {position for name, position in table.positions.items() if name in (*kind.columns, "date", "hour", "time")}
-    ignored = [text for position, text in enumerate(sheet.header) if position not in used and text]
-    return Delivery(kind, kind.conform(frame, zone), ignored)
+    _check_keys(table, kind, context.today)
+    used = {at: name for name, at in table.positions.items() if name in (*kind.columns, *STATIONS.columns, *WHEN)}
+    ignored = [text for at, text in enumerate(sheet.header) if at not in used and text]
+    notes = sheet.notes + ((f"ignored columns: {', '.join(ignored)}",) if ignored else ())
+    columns = tuple(f"{sheet.header[at]} → {name}{_unit_read(table, name)}" for at, name in sorted(used.items()))
+    deliveries = [Delivery(kind, kind.conform(frame, context.zone), notes, columns)]
+    # Feeds say on every row where the station is.
+    if kind is not STATIONS and set(frame.columns) & set(STATIONS.values):
+        listed = STATIONS.conform(frame, context.zone).group_by("station", maintain_order=True)
+        deliveries.append(Delivery(STATIONS, listed.agg(pl.all().drop_nulls().last())))
+    return deliveries
 
 
 def _kind_of(table: Table) -> Kind:
@@ -74,9 +62,33 @@ def _kind_of(table: Table) -> Kind:
         kind = DAILY_READINGS
     else:
         kind = READINGS if has & {"time", *VARIABLES} else STATIONS
-    name = kind.name.replace("_", " ")
+    looks_like = f"the header looks like {kind.name.replace('_', ' ')}, but has"
     if absent := [key for key in kind.keys if key not in has]:
-        raise sheet.fault(sheet.header_line, f"the header looks like {name}, but has no {' or '.join(absent)} column")
+        remedy = "use --station, or set `station`" if absent == ["station"] else "name yours in `columns`"
+        raise sheet.fault(
+            sheet.header_line, f"{looks_like} no {' or '.join(absent)} column; {remedy} under [[sources]]"
+        )
     if not has & set(kind.values):
-        raise sheet.fault(sheet.header_line, f"the header looks like {name}, but has none of {', '.join(kind.values)}")
+        raise sheet.fault(sheet.header_line, f"{looks_like} none of {', '.join(kind.values)}")
     return kind
+
+
+def _check_keys(table: Table, kind: Kind, today: date) -> None:
+    sheet, frame = table.sheet, table.frame
+    if "station" in table.positions:
+        sheet.refuse_first(frame["station"].is_null(), table.positions["station"], "is not a station")
+    for key in kind.keys[1:]:
+        stray = ~frame[key].dt.date().is_between(EARLIEST, today + FURTHEST_AHEAD)
+        sheet.refuse_first(stray, table.positions[key], f"is before {EARLIEST.year} or over a year from now")
+    if kind is RUNS:
+        too_far = (frame["time"].dt.date() - frame["run_date"]).abs() > LONGEST_RUN
+        sheet.refuse_first(too_far, table.positions["time"], f"is over {LONGEST_RUN.days} days from its run's date")
+        # A run may begin with days of spin-up, but one that ends before its own date has its columns swapped.
+        ended = frame.select(pl.col("time").max().over("station", "run_date").dt.date() < pl.col("run_date"))
+        sheet.refuse_first(ended.to_series(), table.positions["time"], "is before its run's date, as is the whole run")
+
+
+def _unit_read(table: Table, name: str) -> str:
+    if name not in VARIABLES:
+        return ""
+    return f" in {table.units[name]}" if table.units.get(name) else f" in {VARIABLES[name].unit} (no unit stated)"

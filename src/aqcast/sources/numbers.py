@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from aqcast.air import units
 from aqcast.sources.sheets import Sheet
 
 MISSING_WORDS = ("—", "——", "–", "-", "--", "---", "/", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "缺测")
@@ -15,6 +16,38 @@ COMPASS_POINTS = {
 } | dict.fromkeys(["c", "calm", "静风"], "nan")
 
 
+# No station's usual CO is this many mg/m³, and none is this few µg/m³.
+_MOST_USUAL_CO = 30
+
+
+def read_values(sheet: Sheet, position: int, variable: str, unit: str | None) -> pl.Series:
+    """A variable's column, in our unit."""
+    values = read_numbers(sheet, position, COMPASS_POINTS if variable == "wind_direction" else None)
+    heading, known = sheet.header[position], units.factors(variable)
+    if unit is None:
+        if _contradicts_our_unit(variable, values):
+            cause = f"column {heading!r} has no unit, and its values cannot be {next(iter(known))}"
+            remedy = f'add it to the header, or set units = {{ {variable} = "{list(known)[1]}" }} under [[sources]]'
+            raise sheet.fault(sheet.header_line, f"{cause}; {remedy}")
+        return values
+    if unit not in known:
+        cause = f"column {heading!r} is in {unit!r}; {variable} can be in {', '.join(known)}"
+        raise sheet.fault(sheet.header_line, cause)
+    return pl.select(units.convert(pl.lit(values), variable, unit)).to_series()
+
+
+def _contradicts_our_unit(variable: str, values: pl.Series) -> bool:
+    """Whether most values would only make sense in another unit. Zeros may be gaps, so they have no say."""
+    values = values.filter(values != 0)
+    signs = {
+        "co": values > _MOST_USUAL_CO,
+        "temperature": values.is_between(200, 340),
+        "pressure": values.is_between(45, 110) | values.is_between(45_000, 110_000),
+        "cloud_cover": values > 1.01,
+    }
+    return variable in signs and signs[variable].sum() > len(values) / 2
+
+
 def read_numbers(sheet: Sheet, position: int, words: dict[str, str] | None = None) -> pl.Series:
     """The column as floats. `words` gives the number that a word stands for."""
     cells = sheet.cells[str(position)]
@@ -23,19 +56,22 @@ def read_numbers(sheet: Sheet, position: int, words: dict[str, str] | None = Non
         if cells.dtype.is_nested():
             raise sheet.fault(None, f"column {sheet.header[position]!r} holds {cells.dtype}, not numbers")
         cells = cells.cast(pl.String)
-    if sheet.decimal_comma and cells.dtype == pl.String:
-        may_be_thousands = cells.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$")
-        if not cells.filter(~may_be_thousands).str.contains(".", literal=True).any():
-            sheet.refuse_first(may_be_thousands, position, "is ambiguous: the point may mark decimals or thousands")
+    markers = [str(marker).lower() for marker in sheet.source.missing]
+    if sheet.source.decimal == "," and cells.dtype == pl.String:
+        # Where commas mark decimals, points that group digits in threes mark thousands.
+        is_grouped = cells.str.contains(r"^-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$")
+        if not cells.filter(~is_grouped).str.contains(".", literal=True).any():
+            cells = cells.str.replace_all(".", "", literal=True)
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
         text = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
-        text = text.replace(dict.fromkeys(["", *MISSING_WORDS], "nan") | (words or {}))
+        text = text.replace(dict.fromkeys(["", *MISSING_WORDS, *markers], "nan") | (words or {}))
         text = _with_decimal_points(sheet, position, text.str.replace_all("−", "-"))
         numbers = text.cast(pl.Float64, strict=False)
         sheet.refuse_first(numbers.is_null() & text.is_not_null(), position, "is not a number")
     sheet.refuse_first(numbers.is_infinite(), position, "is not a finite number")
-    return numbers.fill_nan(None).replace(list(MISSING_NUMBERS), None)
+    numeric_markers = pl.Series(markers, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().drop_nans()
+    return numbers.fill_nan(None).replace(sorted({*MISSING_NUMBERS, *numeric_markers}), None)
 
 
 def _with_decimal_points(sheet: Sheet, position: int, text: pl.Series) -> pl.Series:
@@ -44,11 +80,15 @@ def _with_decimal_points(sheet: Sheet, position: int, text: pl.Series) -> pl.Ser
     if not has_comma.any():
         return text
     could_be_thousands = text.str.contains(r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$")
-    if text.filter(has_comma).str.contains(r",.*\.").any():
+    if sheet.source.decimal == "." or text.filter(has_comma).str.contains(r",.*\.").any():
         sheet.refuse_first(has_comma & ~could_be_thousands, position, "is not a number")
         return text.str.replace_all(",", "")
-    if not sheet.decimal_comma and could_be_thousands.filter(has_comma).all():
-        sheet.refuse_first(has_comma, position, "is ambiguous: the comma may mark decimals or thousands")
+    if sheet.source.decimal is None and could_be_thousands.filter(has_comma).all():
+        sheet.refuse_first(
+            has_comma,
+            position,
+            "is ambiguous: the comma may mark decimals or thousands; set `decimal` under [[sources]]",
+        )
     if text.str.contains(r"\.\d{3},").any():
         text = text.str.replace_all(r"\.(\d{3})", "${1}")
     return text.str.replace(",", ".", literal=True)

@@ -1,38 +1,39 @@
-"""Opens a file as a sheet: a header, and cells that remember their line."""
+"""A table as it was found: a header, and cells that remember their line."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import polars as pl
-from bs4.dammit import UnicodeDammit
 
 from aqcast.errors import UnreadableFileError
-from aqcast.sources.vocabulary import match_heading
+from aqcast.source_settings import Source
+from aqcast.sources.vocabulary import match_heading, match_unit
 
 LINE = "line"
-# Spreadsheets and archives are listed so that one in a folder is refused, not passed over in silence.
-SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xls", ".gz", ".zip")
-# Tried in this order after any byte-order mark: statistical detection misreads short files.
-_ENCODINGS = ["utf-8", "gb18030", "windows-1252"]
-_SEPARATORS = ",;\t|"
-_HEADER_WITHIN_LINES = 30
+HEADER_WITHIN_ROWS = 60
+FOOTER_WITHIN_ROWS = 30
+NO_HEADER = "no header with a known column, such as station, time or pm25; name yours in `columns` under [[sources]]"
+
+Row = Sequence[str | None]
+
+_DATE_LIKE = re.compile(r"\s*(\d+\s*[-/.年]\s*\d+|\d{8}|\d{1,2}[- ][a-z]{3}|[a-z]{3,9} \d\d?,)", re.IGNORECASE)
+_SUMMARY = re.compile(r"(?i)(total|sum|mean|average|avg|min|max|count|合计|总计|平均|均值|最大|最小)(imum|值)?[:：]?")
 
 
 @dataclass(frozen=True)
 class Sheet:
-    path: Path
+    where: str  # the file, and the worksheet in it
     header: Sequence[str]
     header_line: int | None
     cells: pl.DataFrame  # LINE, then one column for each header cell, named by its position
-    decimal_comma: bool = False
+    source: Source
+    line_word: str = "line"
+    notes: tuple[str, ...] = ()
 
     def fault(self, line: int | None, cause: str) -> UnreadableFileError:
-        place = "" if line is None else f", {'line' if self.header_line else 'row'} {line}"
-        return UnreadableFileError(f"{self.path}{place}: {cause}")
+        place = "" if line is None else f", {self.line_word} {line}"
+        return UnreadableFileError(f"{self.where}{place}: {cause}")
 
     def refuse_first(self, bad: pl.Series, position: int, cause: str) -> None:
         """Raise for the first bad row, quoting its cell in the column at `position`."""
@@ -41,83 +42,60 @@ class Sheet:
             shown = "an empty cell" if cell is None else repr(str(cell)[:60])
             raise self.fault(line, f"{shown} in column {self.header[position]!r} {cause}")
 
-
-def open_sheet(path: Path, content: bytes) -> Sheet:
-    if content.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
-        return _open_parquet(path, content)
-    text = UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup
-    if text is None or "\0" in text:
-        raise UnreadableFileError(f"{path}: this is neither Parquet nor text in UTF-8, UTF-16 or GB18030")
-    return _open_text(path, text.replace("\r\n", "\n").replace("\r", "\n"))
+    def noting(self, note: str) -> "Sheet":
+        return replace(self, notes=(*self.notes, note))
 
 
-def _open_parquet(path: Path, content: bytes) -> Sheet:
-    try:
-        frame = pl.read_parquet(content)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise UnreadableFileError(f"{path}: the Parquet file is damaged or incomplete ({error})") from None
-    cells = frame.rename({name: str(position) for position, name in enumerate(frame.columns)})
-    return Sheet(path, frame.columns, None, cells.with_row_index(LINE, offset=1))
+def by_position(frame: pl.DataFrame) -> pl.DataFrame:
+    names = [name for name in frame.columns if name != LINE]
+    return frame.select(LINE, *(pl.nth(frame.get_column_index(name)).alias(str(n)) for n, name in enumerate(names)))
 
 
-def _open_text(path: Path, text: str) -> Sheet:
-    if not text.strip():
-        raise UnreadableFileError(f"{path}: the file is empty")
-    *top, _ = (text + "\n").split("\n", _HEADER_WITHIN_LINES)
-    candidates = [(number, mark) for number in range(len(top)) for mark in _SEPARATORS]
-    above, separator = max(candidates, key=lambda at: known_headings(_split(top[at[0]], at[1])))
-    header = _split(top[above], separator)
-    sheet = Sheet(path, header, above + 1, pl.DataFrame())
-    if not known_headings(header):
-        raise sheet.fault(1, "no header with a known column, such as station, time or pm25")
-
-    body = text[sum(len(line) + 1 for line in top[: above + 1]) :]
-    try:
-        cells = pl.read_csv(
-            body.encode(),
-            has_header=False,
-            separator=separator,
-            schema={str(position): pl.String for position in range(len(header))},
-            raise_if_empty=False,
-        ).with_row_index(LINE, offset=above + 2)
-        is_regular = body.count(separator) == len(cells) * (len(header) - 1) and body.count("\n") <= len(cells)
-    except pl.exceptions.PolarsError:
-        is_regular = False
-    if not is_regular:
-        cells = _read_line_by_line(sheet, body, separator)
-    decimal_comma = separator == ";" and re.search(r"(?m)(^|;)\s*\"?-?[\d.]+,\d+\"?\s*(;|$)", body) is not None
-    return Sheet(path, header, above + 1, without_empty_rows(cells), decimal_comma=decimal_comma)
+def header_score(row: Row, source: Source) -> int:
+    return sum(bool(cell and len(cell) < 200 and match_heading(cell, source.columns)) for cell in row)
 
 
-def _read_line_by_line(sheet: Sheet, body: str, separator: str) -> pl.DataFrame:
-    """polars pads short rows and counts no lines, so a file with uneven rows is read the slow way."""
-    width, above = len(sheet.header), sheet.header_line or 0
-    named = max(position for position, name in enumerate(sheet.header) if name) + 1
-    reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=separator != "\t", strict=True)
-    rows: list[list[object]] = []
-    line = above + 1
-    try:
-        for row in reader:
-            if "".join(row).strip():
-                if len(row) < named or "".join(row[width:]).strip():
-                    raise sheet.fault(line, f"the header has {named} cells, and this row {len(row)}")
-                rows.append([line, *row[:width], *[None] * (width - len(row))])
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise sheet.fault(line, f"a quote is misplaced or never closed ({error})") from None
-    schema = {LINE: pl.UInt32} | {str(position): pl.String for position in range(width)}
-    return pl.DataFrame(rows, schema=schema, orient="row")
+def clean_header(row: Row) -> list[str]:
+    return [re.sub(r"\s+", " ", (cell or "").lstrip("#\ufeff")).strip() for cell in row]
 
 
-def without_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
-    stripped = cells.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
-    return stripped.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
+def footer_rows(rows: Sequence[Row]) -> int:
+    """How many of these last rows of a table are notes or totals. A row that was cut short is neither."""
+    texts = [[(cell or "").strip() for cell in row] for row in rows]
+    is_dated = any(_DATE_LIKE.match(cell) for row in texts for cell in row) or sum(map(_is_numbers, texts)) > 1
+    footer = 0
+    for row in reversed(texts[1:][-FOOTER_WITHIN_ROWS:]):
+        filled = [cell for cell in row if cell]
+        above = [other[0] for other in texts[: len(texts) - footer - 1] if other]
+        if filled and not any(_SUMMARY.fullmatch(cell) for cell in filled[:2]):
+            starts_like_data = filled[0][0].isdigit() or any(first.startswith(filled[0]) for first in above)
+            is_note = re.search(r"[:：\s]", filled[0]) and not _is_numbers(row)
+            is_stray = is_dated and len(filled) == 1
+            if (
+                starts_like_data
+                or not (is_note or is_stray)
+                or (len(filled) > 2 or (len(filled) == 2 and not is_dated))
+            ):
+                break
+        footer += 1
+    return footer
 
 
-def known_headings(row: Iterable[str]) -> int:
-    return sum(len(cell) < 200 and match_heading(cell) is not None for cell in row)
+def tidied(sheet: Sheet) -> Sheet:
+    """Without empty rows and repeats of the header, and with a row of units moved up into the header."""
+    cells = sheet.cells.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    named = [(str(position), name) for position, name in enumerate(sheet.header) if name]
+    is_header = pl.all_horizontal(pl.col(at).str.strip_chars_start("\ufeff").eq_missing(name) for at, name in named[:2])
+    cells = cells.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()), ~is_header)
+    units = [(cell or "").strip("()（）[]") for cell in cells.row(0)[1:]] if len(cells) else []
+    is_unit = [len(unit) > 1 and match_unit(unit) is not None for unit in units]
+    if any(is_unit) and not _is_numbers(units) and not any(_DATE_LIKE.match(unit) for unit in units):
+        header = [
+            f"{name} ({unit})" if match_unit(unit) else name for name, unit in zip(sheet.header, units, strict=True)
+        ]
+        return replace(sheet, header=header, cells=cells.slice(1))
+    return replace(sheet, cells=cells)
 
 
-def _split(line: str, separator: str) -> list[str]:
-    cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=separator != "\t"), [])
-    return [re.sub(r"^[#\ufeff\s]+|\s+$", "", cell) for cell in cells]
+def _is_numbers(row: Sequence[str]) -> bool:
+    return sum(re.fullmatch(r"-?[\d.,]+", cell) is not None for cell in row) > 1

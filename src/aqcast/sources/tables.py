@@ -1,123 +1,161 @@
 """Turns a sheet into a table with our column names, types and units, one row for each of its rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from aqcast.air import units
 from aqcast.air.hours import HOUR
 from aqcast.air.variables import VARIABLES
-from aqcast.sources.numbers import COMPASS_POINTS, read_numbers
+from aqcast.sources.networks import in_plain_layout
+from aqcast.sources.numbers import read_numbers, read_values
 from aqcast.sources.sheets import Sheet
 from aqcast.sources.times import Labels, in_zone, read_labels
-from aqcast.sources.vocabulary import AVERAGES, match_heading
+from aqcast.sources.vocabulary import AVERAGES, match_heading, match_unit
 
 _TEXT = ("station", "name", "city")
-_WHEN = ("time", "date", "hour", "run_date")
+_DATE_PARTS = ("year", "month", "day")
+WHEN = ("time", "date", "hour", "run_date", *_DATE_PARTS)
 _LARGEST_COORDINATE = {"latitude": 90, "longitude": 360}
-# No station's usual CO is this many mg/m³, and none is this few µg/m³.
-_MOST_USUAL_CO = 30
 
 
 @dataclass(frozen=True)
 class Table:
-    """`frame` has `time` if the sheet is hourly and `date` if it is daily."""
+    """`frame` has `time` if the sheet is hourly and `date` if it is daily. `positions` and `units` are the sheet's."""
 
     sheet: Sheet
     frame: pl.DataFrame
     positions: dict[str, int]
+    units: dict[str, str | None]
 
 
 def read_table(sheet: Sheet, zone: str) -> Table:
-    positions, stated_units = _match_header(sheet)
+    sheet = in_plain_layout(sheet)
+    positions, units = _match_header(sheet)
     columns = {}
     for name, position in positions.items():
         if name in _TEXT:
             columns[name] = _read_text(sheet, position)
-        elif name not in _WHEN:
-            columns[name] = _read_values(sheet, position, name, stated_units[name])
+        elif name not in WHEN:
+            columns[name] = _read_column(sheet, position, name, units[name])
     if "run_date" in positions:
-        columns["run_date"] = _read_dates(read_labels(sheet, positions["run_date"]), zone)
-    series = pl.DataFrame({name: columns[name] for name in ("station", "run_date") if name in columns})
+        columns["run_date"] = _read_dates(read_labels(sheet, [positions["run_date"]]), sheet.source.timezone, zone)
+    frame = _with_station(pl.DataFrame(columns), sheet, positions)
+    series = frame.select(pl.selectors.by_name("station", "run_date", require_all=False))
     if when := _read_when(sheet, positions, zone, series):
-        name, columns[name], positions[name] = when
-    frame = pl.DataFrame(columns)
-    if "date" in frame.columns and "o3_8h" in frame.columns:
-        frame = frame.rename({"o3": "o3_1h"} if {"o3"} == {"o3", "o3_1h"} & set(columns) else {}).with_columns(
-            o3="o3_8h"
-        )
-        positions["o3"] = positions["o3_8h"]
-    elif "time" in frame.columns and "o3_1h" in frame.columns and "o3" not in frame.columns:
-        frame, positions["o3"] = frame.with_columns(o3="o3_1h"), positions["o3_1h"]
-    return Table(sheet, frame, positions)
+        sheet, labels, positions[labels.name] = when
+        frame = frame.with_columns(labels)
+    return Table(sheet, _with_stand_ins(frame, positions), positions, units)
 
 
 def _match_header(sheet: Sheet) -> tuple[dict[str, int], dict[str, str | None]]:
+    source = sheet.source
+    for name in [*filter(None, source.columns.values()), *source.units]:
+        if not match_heading(name):
+            raise sheet.fault(None, f"its entry under [[sources]] names {name!r}, which is no column of aqcast's")
+    set_units = {heading.column: unit for name, unit in source.units.items() if (heading := match_heading(name))}
     positions: dict[str, int] = {}
-    stated_units = {}
+    units = {}
     for position, text in enumerate(sheet.header):
-        if heading := match_heading(text):
-            if heading.column in positions:
-                twin = sheet.header[positions[heading.column]]
-                raise sheet.fault(sheet.header_line, f"columns {twin!r} and {text!r} both mean {heading.column}")
-            if heading.column in _WHEN and heading.unit:
-                raise sheet.fault(sheet.header_line, f"column {text!r}: give the zone in each time, as in 08:00+08:00")
-            positions[heading.column], stated_units[heading.column] = position, heading.unit
-    return positions, stated_units
+        if heading := match_heading(text, source.columns):
+            name, unit = heading.column, set_units.get(heading.column)
+            if name in positions:
+                cause = f"columns {sheet.header[positions[name]]!r} and {text!r} both mean {name}"
+                raise sheet.fault(sheet.header_line, f'{cause}; map one to "" in `columns` under [[sources]]')
+            if name in WHEN and heading.unit and not source.timezone:
+                raise sheet.fault(
+                    sheet.header_line, f"column {text!r} may name a zone; set `timezone` under [[sources]]"
+                )
+            positions[name], units[name] = position, (match_unit(unit) or unit) if unit else heading.unit
+    return positions, units
+
+
+def _with_station(frame: pl.DataFrame, sheet: Sheet, positions: dict[str, int]) -> pl.DataFrame:
+    """Without a station column, the setting names the station, else the rows' own name or city does."""
+    if "station" in frame.columns:
+        return frame
+    if sheet.source.station:
+        return frame.with_columns(station=pl.repeat(sheet.source.station, len(sheet.cells)))
+    for other in ("name", "city"):
+        if other in frame.columns:
+            positions["station"] = positions[other]
+            return frame.rename({other: "station"})
+    return frame
+
+
+def _with_stand_ins(frame: pl.DataFrame, positions: dict[str, int]) -> pl.DataFrame:
+    """Take `o3` from the column for the table's averaging period, and humidity from the dew point."""
+    has = set(frame.columns)
+    if {"date", "o3_8h"} <= has:
+        frame = frame.rename({"o3": "o3_1h"} if has & {"o3", "o3_1h"} == {"o3"} else {}).with_columns(o3="o3_8h")
+        positions["o3"] = positions["o3_8h"]
+    elif {"time", "o3_1h"} <= has and "o3" not in has:
+        frame, positions["o3"] = frame.with_columns(o3="o3_1h"), positions["o3_1h"]
+    if {"dew_point", "temperature"} <= has and "humidity" not in has:
+        # Magnus's formula, with the constants of Alduchov and Eskridge (1996).
+        dew, air = (17.625 * pl.col(name) / (243.04 + pl.col(name)) for name in ("dew_point", "temperature"))
+        frame = frame.with_columns(humidity=(100 * (dew - air).exp()).round(1))
+        positions["humidity"] = positions["dew_point"]
+    return frame
 
 
 def _read_text(sheet: Sheet, position: int) -> pl.Series:
     return sheet.cells[str(position)].cast(pl.String, strict=False).str.strip_chars().replace("", None)
 
 
-def _read_values(sheet: Sheet, position: int, name: str, unit: str | None) -> pl.Series:
-    values = read_numbers(sheet, position, COMPASS_POINTS if name == "wind_direction" else None)
-    variable, heading = AVERAGES.get(name, name), sheet.header[position]
+def _read_column(sheet: Sheet, position: int, name: str, unit: str | None) -> pl.Series:
+    variable = "temperature" if name == "dew_point" else AVERAGES.get(name, name)
+    if variable in VARIABLES:
+        return read_values(sheet, position, variable, unit)
+    values = read_numbers(sheet, position)
     if name in _LARGEST_COORDINATE:
         sheet.refuse_first(values.abs() > _LARGEST_COORDINATE[name], position, f"is not a {name} in degrees")
-    if variable not in VARIABLES:
-        return values
-    if unit is None:
-        if variable == "co" and ((values > _MOST_USUAL_CO).sum() > values.count() / 2):
-            cause = f"column {heading!r} has no unit, and its values cannot be mg/m³; name it 'co (ug/m3)'"
-            raise sheet.fault(sheet.header_line, cause)
-        return values
-    if unit not in units.factors(variable):
-        cause = f"column {heading!r} is in {unit!r}; {variable} can be in {', '.join(units.factors(variable))}"
-        raise sheet.fault(sheet.header_line, cause)
-    return pl.select(units.convert(pl.lit(values), variable, unit)).to_series()
+    return values
 
 
 def _read_when(
     sheet: Sheet, positions: dict[str, int], zone: str, series: pl.DataFrame
-) -> tuple[str, pl.Series, int] | None:
-    """Whether the rows are labelled by `time` or by `date`, the labels, and the column they came from."""
-    position, hour = positions.get("time", positions.get("date")), positions.get("hour")
-    if position is None:
+) -> tuple[Sheet, pl.Series, int] | None:
+    """The rows' labels, named `time` or `date`, and the column that they came from."""
+    date, hour = _label_columns(sheet, positions)
+    if not date:
         return None
-    if "date" in positions and "time" in positions:
-        is_clock = sheet.cells[str(position)].cast(pl.String).str.contains(r"^\d\d?(\D|$)[^-/]*$").all()
-        position, hour = (positions["date"], position) if is_clock else (position, None)
-    labels = read_labels(sheet, position, hour)
-    at_midnight = (labels.wall == labels.wall.dt.truncate("1d")).all()
-    if hour is None and position == positions.get("date") and at_midnight:
-        return "date", labels.wall.dt.date(), position
-    if not labels.has_clock and len(labels.wall):
-        return "date", labels.wall.dt.date(), position
+    labels, source = read_labels(sheet, date, hour), sheet.source
+    at_midnight = hour is None and (labels.wall == labels.wall.dt.truncate("1d")).all()
+    # Spreadsheets write a date with a midnight, but no hourly feed holds the midnights of several days alone.
+    headed_as_dates = date[0] != positions.get("time") or (labels.wall.n_unique() > 1 and "run_date" not in positions)
+    if at_midnight and (headed_as_dates or (len(labels.wall) and not labels.has_clock)):
+        return sheet, labels.wall.dt.date().alias("date"), date[0]
 
-    times = in_zone(labels, zone, series)
-    sheet.refuse_first(times.is_null(), position, f"does not exist in {zone}: the clocks skip it")
+    times, blamed = in_zone(labels, source.timezone or zone, series).dt.convert_time_zone(zone), hour or date[0]
+    sheet.refuse_first(times.is_null(), date[0], f"does not exist in {source.timezone or zone}: the clocks skip it")
     off_the_hour = (times.dt.minute() != 0) | (times.dt.second() != 0)
-    sheet.refuse_first(off_the_hour, hour or position, f"is not on the hour in {zone}")
-    if labels.hour_24.any():
-        # Hours that run from 1 to 24 are labelled by their end.
+    sheet.refuse_first(off_the_hour, blamed, f"is not on the hour in {zone}")
+    # Hours that run from 1 to 24 are labelled by their end.
+    if source.hour_label is None and labels.hour_24.any():
         hour_0 = (labels.wall.dt.hour() == 0) & ~labels.hour_24
-        sheet.refuse_first(hour_0, hour or position, "is hour 0 in a file that also has hour 24")
-        times = pl.select(pl.lit(times) - HOUR).to_series()
-    return "time", times, position
+        sheet.refuse_first(
+            hour_0, blamed, "is hour 0 in a file that also has hour 24; set `hour_label` under [[sources]]"
+        )
+        sheet = replace(sheet, source=source.model_copy(update={"hour_label": "end"}))
+    if sheet.source.hour_label == "end":
+        sheet, times = sheet.noting("hours labelled by their end"), pl.select(pl.lit(times) - HOUR).to_series()
+    return sheet, times.alias("time"), date[0]
 
 
-def _read_dates(labels: Labels, zone: str) -> pl.Series:
+def _label_columns(sheet: Sheet, positions: dict[str, int]) -> tuple[list[int], int | None]:
+    """The columns that hold the date (or the whole label), and the one that holds the hour if that is apart."""
+    parts = [positions[part] for part in _DATE_PARTS] if positions.keys() >= set(_DATE_PARTS) else []
+    date = [positions["date"]] if "date" in positions else parts
+    if "time" not in positions:
+        return date, positions.get("hour")
+    time = sheet.cells[str(positions["time"])].cast(pl.String)
+    if date and time.str.contains(r"^\d\d?(\D|$)[^-/]*$").all():
+        return date, positions["time"]
+    has_clock = time.str.contains(r"\d[:时]\d*").any()
+    return [positions["time"]], None if has_clock else positions.get("hour")
+
+
+def _read_dates(labels: Labels, stated_zone: str | None, zone: str) -> pl.Series:
     """A run's date: the later of the date written and the home's date at that moment, so never too early."""
-    stated = (labels.wall - labels.offset).dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
-    return pl.select(pl.max_horizontal(stated.dt.date(), labels.wall.dt.date())).to_series()
+    moments = in_zone(labels, stated_zone or zone, pl.DataFrame()).dt.convert_time_zone(zone)
+    return pl.select(pl.max_horizontal(moments.dt.date(), labels.wall.dt.date())).to_series()

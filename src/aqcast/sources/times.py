@@ -3,13 +3,12 @@
 import re
 import unicodedata
 from datetime import datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
+from aqcast.source_settings import DateOrder
 from aqcast.sources.sheets import Sheet
-
-DateOrder = Literal["day-first", "month-first"]
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -37,27 +36,29 @@ class Labels(NamedTuple):
     hour_24: pl.Series
 
 
-def read_labels(
-    sheet: Sheet, position: int, hour_position: int | None = None, order: DateOrder | None = None
-) -> Labels:
-    cells = sheet.cells[str(position)]
-    sheet.refuse_first(cells.is_null(), position, "is not a date")
-    text = cells.cast(pl.String, strict=False)
+def read_labels(sheet: Sheet, positions: list[int], hour_position: int | None = None) -> Labels:
+    """`positions` are those of one column, or of the year, month and day."""
+    position = positions[0]
+    for part in [*positions, *([] if hour_position is None else [hour_position])]:
+        sheet.refuse_first(sheet.cells[str(part)].is_null(), part, "gives no date or time")
+    parts = [pl.col(str(part)).cast(pl.String, strict=False).str.replace(r"^(\d+)\.0$", "$1") for part in positions]
+    text = sheet.cells.select(pl.concat_str(parts, separator="-")).to_series()
     if hour_position is not None:
         hours = sheet.cells[str(hour_position)].cast(pl.String).str.replace(r"\.0+$", "")
-        sheet.refuse_first(hours.is_null(), hour_position, "is not an hour")
         text = text.str.replace(r"[ T]0?0:00(:00(\.0+)?)?$", "") + " " + hours
 
     # A file repeats each label for every station, so each is read once.
     spellings = {label: _match(label) for label in text.unique(maintain_order=True)}
-    order = order or _date_order([parts for parts in spellings.values() if parts and "first" in parts])
+    order = sheet.source.date_order or _date_order(
+        [parts for parts in spellings.values() if parts and "first" in parts]
+    )
     rows = []
     for label, parts in spellings.items():
         try:
             rows.append((label, *_moment(parts, order)))
         except ValueError as error:
-            hour = "" if hour_position is None else f"with hour {label.split()[-1]!r} "
-            sheet.refuse_first(text == label, position, f"{hour}{error}")
+            whole = f"(read as {label!r}) " if len(positions) > 1 or hour_position is not None else ""
+            sheet.refuse_first(text == label, position, f"{whole}{error}")
     schema = pl.Schema({"label": pl.String(), "wall": pl.Datetime(), "offset": pl.Duration(), "hour": pl.Int32()})
     known = pl.DataFrame(rows, schema=schema, orient="row")
     read = text.to_frame("label").join(known, on="label", how="left", maintain_order="left")
@@ -102,7 +103,7 @@ def _moment(parts: dict[str, str] | None, order: DateOrder | None) -> tuple[date
         raise ValueError("is not a date; write it as 2021-07-13 or 2021-07-13 08:00")
     if "first" in parts:
         if order is None and int(parts["first"]) != int(parts["second"]):
-            raise ValueError("is ambiguous: the day or the month may come first; write it as year-month-day")
+            raise ValueError("is ambiguous: the day or the month may come first; set `date_order` under [[sources]]")
         day, month = ("first", "second") if order == "day-first" else ("second", "first")
         parts = parts | {"day": parts[day], "month": parts[month]}
     month_number = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.index(parts["month"]) + 1

@@ -2,15 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from typing import NamedTuple
 
 _NAMES = {
-    "station": "site stationid stationcode siteid sitecode watchpoint 地点 站点 监测点 站点名称 站点编码 监测点编码",
+    "station": "site stationid stationcode siteid sitecode watchpoint 地点 站点 监测点 站点编码 站点编号 监测点编码",
     "time": "datetime timestamp timepoint validtime 时间 监测时间 预测时间 预报时间",
     "date": "日期 监测日期",
+    "year": "年",
+    "month": "月",
+    "day": "日",
     "hour": "小时 时",
     "run_date": "runtime inittime 模型运行日期 起报日期 起报时间",
-    "name": "stationname sitename positionname 名称 监测点名称",
+    "name": "stationname sitename positionname 名称 站点名称 监测点名称",
     "city": "area 城市",
     "latitude": "lat 纬度",
     "longitude": "lon lng long 经度",
@@ -27,6 +31,7 @@ _NAMES = {
     "co": "carbonmonoxide 一氧化碳",
     "temperature": "temp airtemperature temperature2m t2 温度 气温 近地2米温度",
     "humidity": "rh relativehumidity relativehumidity2m 湿度 相对湿度",
+    "dew_point": "dewp dewpoint2m 露点 露点温度",
     "pressure": "pres airpressure surfacepressure 气压 大气压 压强",
     "wind_speed": "ws wspm windspeed10m 风速 近地风速 近地10米风速",
     "wind_direction": "wd winddir winddirection10m 风向 近地风向 近地10米风向",
@@ -73,11 +78,16 @@ _UNITS = {
 }
 
 
-def _bare(name: str) -> str:
-    return re.sub(r"[\W_]|(监测|实测|小时平均|日均|平均(?=浓度))?浓度|concentration", "", name)
+def bare(name: str) -> str:
+    """The name without case, width, punctuation or words for "concentration"."""
+    return re.sub(r"[\W_]|(监测|实测|小时平均|日均|平均(?=浓度))?浓度|concentration", "", _folded(name))
 
 
-_COLUMNS = {_bare(alias): column for column, aliases in _NAMES.items() for alias in [column, *aliases.split()]}
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower().strip()
+
+
+_COLUMNS = {bare(alias): column for column, aliases in _NAMES.items() for alias in [column, *aliases.split()]}
 
 
 class Heading(NamedTuple):
@@ -85,21 +95,28 @@ class Heading(NamedTuple):
     unit: str | None
 
 
-def match_heading(text: str) -> Heading | None:
-    """The column that a header cell names, or None. A unit that we do not know is returned as written."""
-    text = unicodedata.normalize("NFKC", text).lower().strip()
-    if column := _COLUMNS.get(_bare(text)):
+def match_heading(text: str, stated: Mapping[str, str] | None = None) -> Heading | None:
+    """The column that a header cell names, or None. A unit that we do not know is returned as written.
+
+    `stated` maps header cells to the names that they stand for.
+    """
+    text = _folded(text)
+    for theirs, ours in (stated or {}).items():
+        if _folded(theirs) == text:
+            heading, brackets = match_heading(ours), re.search(r"[(\[](.*)[)\]]$", text)
+            return heading and heading._replace(unit=heading.unit or (match_unit(brackets[1]) if brackets else None))
+    if column := _COLUMNS.get(bare(text)):
         return Heading(column, None)
     if bracketed := re.fullmatch(r"(.+)[(\[](.*)[)\]]", text):
-        column = _COLUMNS.get(_bare(bracketed[1]))
+        column = _COLUMNS.get(bare(bracketed[1]))
         return Heading(column, match_unit(bracketed[2]) or bracketed[2]) if column else None
     for gap in re.finditer(r"[\s_,/]", text):
-        column, unit = _COLUMNS.get(_bare(text[: gap.start()])), match_unit(text[gap.end() :])
+        column, unit = _COLUMNS.get(bare(text[: gap.start()])), match_unit(text[gap.end() :])
         if column and unit:
             return Heading(column, unit)
     return None
 
 
 def match_unit(text: str) -> str | None:
-    text = re.sub(r"[\s_^*·]", "", unicodedata.normalize("NFKC", text).lower()).replace("−", "-")
+    text = re.sub(r"[\s_^*·]", "", _folded(text)).replace("−", "-")
     return next((unit for unit, spellings in _UNITS.items() if re.fullmatch(spellings, text)), None)

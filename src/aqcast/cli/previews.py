@@ -1,0 +1,38 @@
+"""`aqcast ingest --dry-run`: how each file would be read."""
+
+import sys
+from pathlib import Path
+
+import polars as pl
+
+from aqcast.air.frames import STATIONS
+from aqcast.cli.printing import print_table
+from aqcast.errors import UnreadableFileError
+from aqcast.home import Home
+from aqcast.report.tables import count
+from aqcast.sources.deliveries import Delivery, read_deliveries
+from aqcast.sources.files import files_in, read_bytes
+from aqcast.tasks.reading import context_for
+
+
+def preview_files(paths: list[Path] | None, station: str | None, folder: Path | None) -> bool:
+    """True if every file can be read."""
+    home, readable = Home.at(folder), True
+    for path in files_in(paths or [home.inbox] * home.inbox.is_dir()):
+        try:
+            for delivery in read_deliveries(path, read_bytes(path), context_for(home, path, station)):
+                _print(path, delivery)
+        except UnreadableFileError as error:
+            print(f"would be refused: {error}\n", file=sys.stderr)
+            readable = False
+    return readable
+
+
+def _print(path: Path, delivery: Delivery) -> None:
+    kind, frame = delivery.kind, delivery.frame
+    summary = [kind.name.replace("_", " "), count(len(frame), "row"), count(frame["station"].n_unique(), "station")]
+    if kind is not STATIONS and len(frame):
+        summary.append("from {} to {}".format(*frame.select(a=pl.min(kind.keys[-1]), b=pl.max(kind.keys[-1])).row(0)))
+    print(f"{path}: {', '.join(summary)}", *(f"  {line}" for line in delivery.columns + delivery.notes), sep="\n")
+    print_table(frame.select(column for column in frame if column.count()).head(3))
+    print()

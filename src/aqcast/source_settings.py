@@ -1,0 +1,59 @@
+"""A `[[sources]]` entry of `aqcast.toml`: what a kind of file does not say about itself."""
+
+import codecs
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+DateOrder = Literal["day-first", "month-first"]
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not an IANA time zone, such as Asia/Shanghai") from None
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"{name!r} is not an encoding, such as windows-1252") from None
+
+
+Zone = Annotated[str, AfterValidator(_known_zone)]
+
+
+class Source(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    files: str = "*"
+    columns: dict[str, str] = {}
+    units: dict[str, str] = {}
+    missing: list[str | float] = []
+    station: str | None = None
+    timezone: Zone | None = None
+    hour_label: Literal["start", "end"] | None = None
+    date_order: DateOrder | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+
+    def over(self, defaults: "Source") -> "Source":
+        """What this entry states, and `defaults` for the rest."""
+        tables = {"columns": defaults.columns | self.columns, "units": defaults.units | self.units}
+        return defaults.model_copy(update=self.model_dump(exclude_defaults=True) | tables)
+
+
+def source_for(path: Path, sources: Iterable[Source]) -> Source:
+    """The first entry whose `files` matches the file's name, or the end of its path, in any letter case."""
+    name = f"/{path.absolute().as_posix()}".lower()
+    for source in sources:
+        pattern = source.files.lower()
+        if fnmatch(name, f"*/{pattern}") if "/" in pattern else fnmatch(path.name.lower(), pattern):
+            return source
+    return Source()

@@ -1,0 +1,73 @@
+"""Finds input files, and opens each by what it holds, whatever it is called."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from aqcast.errors import UnreadableFileError
+from aqcast.source_settings import Source
+from aqcast.sources.limits import MOST_BYTES, MOST_CELLS, most_unpacked, refuse_unpacked
+from aqcast.sources.sheets import LINE, Sheet, by_position, clean_header
+from aqcast.sources.text_files import open_text
+
+# .zip is listed so that one in a folder is refused, not passed over in silence.
+SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xlsm", ".xls", ".gz", ".zip")
+
+
+def files_in(paths: Iterable[Path]) -> list[Path]:
+    """The files named, and the tables in the folders named, each folder's in the order of their names."""
+    files = []
+    for path in paths:
+        if path.is_dir():
+            files += sorted(file for file in path.rglob("*") if _is_input(file, path))
+        else:
+            files.append(path)
+    return files
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's content, unpacked if it is gzip."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise UnreadableFileError(f"{path}: it is over {MOST_BYTES // 2**30} GB; split it")
+        content = path.read_bytes()
+        if not content.startswith(b"\x1f\x8b"):
+            return content
+        unpacked = gzip.GzipFile(fileobj=io.BytesIO(content)).read(most_unpacked(len(content)) + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UnreadableFileError(f"{path}: the gzip file is damaged or incomplete ({error})") from None
+    except OSError as error:
+        raise UnreadableFileError(f"{path}: {error.strerror}") from None
+    refuse_unpacked(str(path), len(content), len(unpacked))
+    return unpacked
+
+
+def open_sheets(path: Path, content: bytes, source: Source) -> list[Sheet]:
+    if content.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
+        return [_open_parquet(str(path), content, source)]
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from aqcast.sources.workbooks import open_workbook
+
+        return open_workbook(str(path), content, source)
+    return [open_text(str(path), content, source)]
+
+
+def _is_input(file: Path, folder: Path) -> bool:
+    is_hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+    return file.suffix.lower() in SUFFIXES and file.is_file() and not is_hidden
+
+
+def _open_parquet(where: str, content: bytes, source: Source) -> Sheet:
+    try:
+        table = pl.scan_parquet(content)
+        if table.select(pl.len()).collect().item() * len(table.collect_schema()) > MOST_CELLS:
+            raise UnreadableFileError(f"{where}: it has over {MOST_CELLS:,} cells; split it")
+        frame = table.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise UnreadableFileError(f"{where}: the Parquet file is damaged or incomplete ({error})") from None
+    cells = by_position(frame.rename(lambda name: f"_{name}").with_row_index(LINE, offset=1))
+    return Sheet(where, clean_header(frame.columns), None, cells, source, line_word="row")
