@@ -2,13 +2,19 @@ from datetime import date
 
 from prefect import flow
 
-from aqcast.flows.dates import date_of_run
+from aqcast.flows.dates import date_of_run, named
 from aqcast.home import Home
+from aqcast.tasks.alerts import report_failure
 from aqcast.tasks.checks import check_inputs
 from aqcast.tasks.training import judge_candidate, prune_models, refit, reject, report_verdict, training_cases
 
 
-@flow(name="retrain")
+@flow(
+    name="retrain",
+    flow_run_name=named("Retrain", "train_date"),
+    on_failure=[report_failure],
+    on_crashed=[report_failure],
+)
 def retrain(train_date: date | None = None, home: str | None = None, force: bool = False) -> str:
     """Judge a candidate on the latest days and, unless it fails, refit on everything. Returns the current version."""
     site = Home.at(home)

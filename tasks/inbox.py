@@ -19,7 +19,11 @@ def empty_inbox(home: Home) -> dict[Path, str]:
     """Loaded files move to `archive/`. Refused ones move to `quarantine/`, and are returned with their causes."""
     home.inbox.mkdir(parents=True, exist_ok=True)
     with turn(home.locks, "inbox"):
+        last_emptied = home.locks / "inbox.emptied"
+        if last_emptied.exists():
+            _recall_changed(home, _state(last_emptied)[0])
         files = _settled(files_in([home.inbox]))
+        last_emptied.touch()
         refused = load_files(home, list(files)) if files else {}
         quarantined = {}
         for path, state in files.items():
@@ -34,6 +38,15 @@ def empty_inbox(home: Home) -> dict[Path, str]:
             else:
                 shutil.move(path, _free_name(path, home.archive / str(home.today())))
     return quarantined
+
+
+def _recall_changed(home: Home, since: float) -> None:
+    """A copy that stalled goes on writing to its file after that was filed away, so such a file comes back."""
+    folders = [folder for folder in [home.quarantine, *sorted(home.archive.glob("*"))[-2:]] if folder.is_dir()]
+    for path in files_in(folders):
+        if _state(path)[0] > since:
+            shutil.move(path, _free_name(path, home.inbox))
+            path.with_name(f"{path.name}.cause").unlink(missing_ok=True)
 
 
 def _settled(files: list[Path]) -> dict[Path, tuple[float, int]]:

@@ -4,6 +4,7 @@ import base64
 import logging
 from datetime import date
 
+import polars as pl
 from prefect.artifacts import create_markdown_artifact
 
 from aqcast.home import Home
@@ -20,17 +21,20 @@ def write_run_page(home: Home, day: date) -> Status:
     for line in status.advice:
         say(line, logging.WARNING)
 
-    title, table = status.forecast_table()
     chart = base64.b64encode(forecast_chart(status.worst_stations()).encode()).decode()
-    picture = f"![The AQI and its 80% range](data:image/svg+xml;base64,{chart})"
-    create_markdown_artifact(
-        f"## {title}\n\n{picture}\n\n{markdown_table(table)}", "forecast", f"The forecast of {day}"
-    )
+    caption = "Each bar is the AQI's 80% range, in the colour of its level."
+    blocks = [f"## Forecast of {day}", f"![{caption}](data:image/svg+xml;base64,{chart})", caption]
+    blocks += _sections(status.forecast_tables())
+    create_markdown_artifact("\n\n".join(blocks), "forecast", f"The forecast of {day}")
 
     advice = "\n".join(f"- {markdown_text(line.replace('`', ''))}" for line in status.advice) or "Nothing."
     blocks = [f"## {markdown_text(status.headline)}", "### What to do next", advice]
-    blocks += [f"### {name}\n\n{markdown_table(rows)}" for name, rows in status.other_tables().items()]
+    blocks += _sections(status.other_tables())
     create_markdown_artifact(
         "\n\n".join(blocks), "status", f"{status.health.name}: inputs, checks, fallbacks and skill"
     )
     return status
+
+
+def _sections(tables: dict[str, pl.DataFrame]) -> list[str]:
+    return [f"### {title}\n\n{markdown_table(rows)}" for title, rows in tables.items()]

@@ -40,6 +40,7 @@ def read_status(home: Home, day: date) -> Status:
         forecasts = database.select("forecasts", Span(None, shown, shown), by="issue_date")
         coverage = database.select("coverage")
         flags = database.select("flags", Span(None, day - _DAY, day), by="coalesce(run_date, date)")
+        newest_hour = database.select(READINGS.name, Span(None, day - _DAY, day), by="time")["time"].max()
     paired = read_paired(home, "forecasts", Span(None, day - timedelta(days=SKILL_DAYS), day))
     has_forecast = len(forecasts) > 0 and shown == day
     is_missing = not has_forecast and (is_overdue(home, day) or len(forecasts) == 0 or shown < day - _DAY)
@@ -52,7 +53,7 @@ def read_status(home: Home, day: date) -> Status:
     advice += [*_about_fallbacks(forecasts), *_about_quarantine(home), *model_warnings(home, day)]
     health = Health.MISSING if is_missing else Health.DEGRADED if advice else Health.OK
     skill = score(paired, variables=["aqi"])
-    return Status(day, health, advice, forecasts, _freshness(coverage, day), _checks(flags), skill)
+    return Status(day, health, advice, forecasts, _freshness(coverage, day, newest_hour), _checks(flags), skill)
 
 
 def made_without_run(forecasts: pl.DataFrame) -> pl.DataFrame:
@@ -82,13 +83,15 @@ def _about_quarantine(home: Home) -> list[str]:
     return advice + ([f"{len(waiting) - 5} more files are in quarantine/."] if len(waiting) > 5 else [])
 
 
-def _freshness(coverage: pl.DataFrame, day: date) -> pl.DataFrame:
+def _freshness(coverage: pl.DataFrame, day: date, newest_hour: object) -> pl.DataFrame:
     """For each kind of input: its newest date, and how many stations have what is due by this date's run."""
+    hour = pl.lit(f"{newest_hour:%Y-%m-%d %H:%M}" if newest_hour else None, pl.String)
     due = pl.when(kind=DAILY_READINGS.name).then(day - _DAY).otherwise(day)
     active = pl.col("last_date") >= day - timedelta(days=LOOKBACK_DAYS)
     return (
         coverage.group_by("kind")
         .agg(newest=pl.max("last_date"), current=(pl.col("last_date") >= due).sum(), stations=active.sum())
+        .with_columns(newest=pl.when(kind=READINGS.name).then(hour).fill_null(pl.col("newest").cast(pl.String)))
         .sort("kind")
     )
 

@@ -17,7 +17,7 @@ _R = TypeVar("_R")
 
 def step(name: str) -> Callable[[Callable[_P, _R]], Task[_P, _R]]:
     # Prefect would otherwise hash each task's inputs, which takes seconds for a large frame.
-    return task(name=name, cache_policy=NO_CACHE, persist_result=False)
+    return task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
 
 
 def say(message: str, level: int = logging.INFO) -> None:

@@ -1,5 +1,6 @@
 """Small inputs for the tests. All of it is simulated."""
 
+import io
 import uuid
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
@@ -7,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
+import xlsxwriter
 
 from aqcast.air import POLLUTANTS, daily_aqi
 from aqcast.air.frames import STATIONS
@@ -94,3 +96,13 @@ def beside_persistence(home):
 def context(zone=ZONE, stations=None, **source):
     listed = pl.DataFrame(schema=STATIONS.schema(zone)) if stations is None else STATIONS.conform(stations, zone)
     return Context(zone, date(2026, 12, 31), Source(**source), listed)
+
+
+def workbook(**sheets):
+    """An Excel file with these rows on each sheet."""
+    with xlsxwriter.Workbook(file := io.BytesIO(), {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return file.getvalue()

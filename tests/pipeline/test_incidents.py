@@ -18,6 +18,7 @@ from prefect.states import Scheduled
 from aqcast.errors import NoDataError
 from aqcast.flows.backfill import backfill
 from aqcast.flows.daily import daily
+from aqcast.flows.ingest import ingest
 from aqcast.flows.watch import watch
 from aqcast.home import Home
 from aqcast.report.status import Health
@@ -88,7 +89,7 @@ def test_an_ordinary_morning(aqcast, home):
     artifacts = page(state)
     assert state.name == "Completed"
     assert "data:image/svg+xml" in artifacts["forecast"]
-    assert artifacts["forecast"].count("| simulated-1") == 12
+    assert artifacts["forecast"].count("| simulated-1") == 24
     for expected in ("OK:", "What to do next", "Inputs", "Expectations", "fallbacks", f"model {TODAY:%Y%m%d}"):
         assert expected in artifacts["status"]
     assert aqcast("status", "--date", TODAY, home=home).stdout.startswith("OK")
@@ -180,6 +181,16 @@ def test_file_still_being_copied(home):
             copied.set()
     assert path.exists()
     assert "slow" not in stored(home, "readings")["station"]
+
+
+def test_a_copy_that_stalled_is_read_again_when_it_is_complete(server, tmp_path):
+    (tmp_path / "inbox").mkdir()
+    with (tmp_path / "inbox" / "stalled.csv").open("w") as copy:
+        print("station,time,pm25\nA,2024-05-14 00:00,1", end="", file=copy, flush=True)
+        ingest(None, str(tmp_path))
+        print("2\nA,2024-05-14 01:00,13", file=copy)
+    ingest(None, str(tmp_path))
+    assert sorted(stored(tmp_path, "readings")["pm25"]) == [12, 13]
 
 
 def test_two_runs_at_once(aqcast, home):

@@ -33,6 +33,7 @@ _STUCK_HOURS = dict.fromkeys(POLLUTANTS, _QUICK_TO_VARY) | dict.fromkeys(["so2",
 _EPISODE = {"so2": 475, "no2": 280, "pm10": 350, "pm25": 250, "o3": 400, "co": 5}
 _OTHER_SIZE = {"pm10": "pm25", "pm25": "pm10"}
 _PM_NOISE = 20
+_MOST_FALL_OF_A_PLUME = 0.65
 
 # What else a real plume moves, and which way: smoke carries SO2 and CO, and exhaust consumes ozone.
 _COMPANIONS = {
@@ -160,12 +161,20 @@ def _with_jump(frame: pl.LazyFrame, name: str, witnesses: _Witnesses) -> pl.Lazy
     )
     moved_nearby = pl.any_horizontal(other / excursion >= 0.5 for other in witnesses.each(excursion))
     seen_here = pl.any_horizontal(moved(other, direction) for other, direction in _COMPANIONS[name].items())
+    if name == "so2":
+        # Its usual level is so low that ratios mislead: smoke is judged by mass, and PM monitors may lag an hour.
+        gains = [
+            later - _before(pl.col(size)) for size in _OTHER_SIZE for later in (pl.col(size), _after(pl.col(size)))
+        ]
+        seen_here |= (excursion > 0) & (pl.max_horizontal(gains) >= (pl.col(name) - _before(pl.col(name))) / 3)
     if name in _OTHER_SIZE:
         # Both sizes often share one instrument, so a neighbour that saw nothing outweighs the other size.
         seen_here |= reached_nearby.is_null() & moved(_OTHER_SIZE[name])
     # Real air does not push ozone and NO2 the same way; a logger's glitch moves every channel.
     glitch = (moved("o3") & moved("no2")).fill_null(False)
-    confirmed = (reached_nearby | moved_nearby | (seen_here & ~glitch)).fill_null(False)
+    # A fault ends as abruptly as it began, while smoke leaves a tail in the next hour.
+    lingers = (excursion > 0) & (pl.col(f"_{name}_fall") < _MOST_FALL_OF_A_PLUME * pl.col(f"_{name}_rise"))
+    confirmed = (lingers | reached_nearby | moved_nearby | (seen_here & ~glitch)).fill_null(False)
     return frame.with_columns(
         pl.when(~confirmed).then(excursion.abs() / sigma).alias(f"{name}_jump"),
         (pl.col("time") + HOUR).alias(f"{name}_jump_known_at"),

@@ -2,13 +2,17 @@
 
 import logging
 import os
+import shutil
 import sys
 from pathlib import Path
 
 from aqcast import telemetry
+from aqcast.errors import DiskFullError, SettingsError
 from aqcast.home import Home
 from aqcast.service.address import running_server
 from aqcast.store.locking import turn
+
+_LEAST_FREE_BYTES = 8 * 2**20
 
 
 def connect(folder: Path | None) -> str:
@@ -24,13 +28,15 @@ def connect(folder: Path | None) -> str:
     for name, value in defaults.items():
         os.environ.setdefault(name, value)
     home.prefect.mkdir(parents=True, exist_ok=True)
+    # A temporary server that cannot write its database would only time out.
+    if shutil.disk_usage(home.prefect).free < _LEAST_FREE_BYTES:
+        raise DiskFullError(f"the disk that holds {home.path} is full. Nothing is lost: free some space and run again.")
     if not os.environ.get("PREFECT_API_URL"):
         with turn(home.locks, "server-start"):
             os.environ.update(running_server(home))
 
     from prefect import get_client
 
-    from aqcast.errors import SettingsError
     from aqcast.tasks.steps import FOR_PEOPLE
 
     # Two temporary servers must not create their shared database at the same moment.

@@ -20,7 +20,7 @@ def status(day: DateOption = None, home: HomeOption = None) -> None:
         print(f"{Health.MISSING.name}: {error}")
         raise typer.Exit(Health.MISSING) from None
     print(found.headline, *(f"- {line}" for line in found.advice), sep="\n")
-    for title, table in [found.forecast_table(), *found.other_tables().items()]:
+    for title, table in (found.forecast_tables() | found.other_tables()).items():
         if len(table):
             print()
             print_table(table, title)

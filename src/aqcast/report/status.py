@@ -6,6 +6,7 @@ from enum import IntEnum
 
 import polars as pl
 
+from aqcast.air.variables import POLLUTANTS, VARIABLES
 from aqcast.report.tables import count, forecast_summary
 
 _MOST_STATIONS = 25
@@ -48,18 +49,29 @@ class Status:
         )
         return self.forecasts.join(worst.head(_MOST_STATIONS), on="station", how="semi")
 
-    def forecast_table(self) -> tuple[str, pl.DataFrame]:
+    def forecast_tables(self) -> dict[str, pl.DataFrame]:
+        """The index and the concentrations apart, since the run's page is narrow."""
         shown = self.worst_stations()
         part = "" if len(shown) == len(self.forecasts) else f" at the {_MOST_STATIONS} most polluted stations"
-        return f"Forecast{part} (µg/m³, CO in mg/m³)", forecast_summary(shown)
+        summary = forecast_summary(shown).with_columns(pl.col("date").dt.strftime("%m‑%d"))
+        concentrations = [VARIABLES[name].label for name in POLLUTANTS]
+        return {
+            f"AQI{part}": summary.drop(*concentrations, "method"),
+            "Concentrations (µg/m³, CO in mg/m³)": summary.select("station", "date", *concentrations),
+        }
 
     def other_tables(self) -> dict[str, pl.DataFrame]:
-        kind = pl.col("kind").str.replace("_", " ").alias("input")
+        kind = pl.col("kind").replace({"runs": "model runs", "daily_readings": "daily readings"}).alias("input")
         methods = (
             self.forecasts.group_by("method", "reason", "degraded")
             .agg(pl.len().alias("station-days"))
             .sort("degraded", "station-days", "method", "reason", descending=[True, True, False, False])
-            .select("method", "station-days", pl.when("degraded").then(pl.lit("yes")).alias("degraded"), "reason")
+            .select(
+                "method",
+                "station-days",
+                pl.when("degraded").then(pl.lit("yes")).otherwise(pl.lit("no")).alias("degraded"),
+                "reason",
+            )
         )
         fullest = self.skill.filter(pl.col("compared") == pl.col("compared").first())
         tables = {
@@ -70,10 +82,12 @@ class Status:
                 kind,
                 "rule",
                 pl.when(pl.col("values") == 0).then(pl.lit("passed")).otherwise(pl.lit("flagged")).alias("result"),
-                "values",
-                "stations",
+                pl.col("values").alias("flagged values"),
+                pl.col("stations").alias("stations affected"),
             ),
             "Methods and fallbacks": methods.head(_MOST_REASONS),
             "Recent skill": fullest.select("method", "cases", pl.col("mae").round(1).alias("mean AQI error")),
         }
+        if fullest.is_empty():
+            tables["Recent skill"] = pl.DataFrame({"scores": ["None yet: they start once a forecast day is over."]})
         return {title: table for title, table in tables.items() if len(table)}

@@ -41,8 +41,8 @@ def read_labels(sheet: Sheet, positions: list[int], hour_position: int | None = 
     position = positions[0]
     for part in [*positions, *([] if hour_position is None else [hour_position])]:
         sheet.refuse_first(sheet.cells[str(part)].is_null(), part, "gives no date or time")
-    parts = [pl.col(str(part)).cast(pl.String, strict=False).str.replace(r"^(\d+)\.0$", "$1") for part in positions]
-    text = sheet.cells.select(pl.concat_str(parts, separator="-")).to_series()
+    pieces = [pl.col(str(part)).cast(pl.String, strict=False).str.replace(r"^(\d+)\.0$", "$1") for part in positions]
+    text = sheet.cells.select(pl.concat_str(pieces, separator="-")).to_series()
     if hour_position is not None:
         hours = sheet.cells[str(hour_position)].cast(pl.String).str.replace(r"\.0+$", "")
         text = text.str.replace(r"[ T]0?0:00(:00(\.0+)?)?$", "") + " " + hours

@@ -8,7 +8,7 @@ from aqcast.store.files import clear_abandoned_drafts, replacing
 from aqcast.store.tables import TABLES
 
 # Small, so always copied whole.
-_LISTS = ("stations", "models", "issues")
+_LISTS = ("stations", "models", "verdicts", "model_decisions", "issues", "loads")
 # A client cannot open a format that is newer than itself.
 _OLDEST_CLIENT = "v1.0.0"
 
