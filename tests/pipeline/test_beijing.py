@@ -6,15 +6,14 @@ import polars as pl
 import pytest
 
 from aqcast.flows.backfill import backfill
-from builders import beside_persistence, load
+from aqcast.flows.ingest import ingest
+from builders import beside_persistence
 
 
 @pytest.fixture(scope="module")
 def beijing(server, shared, tmp_path_factory):
     folder = tmp_path_factory.mktemp("beijing")
-    rows = pl.concat(pl.read_csv(path, infer_schema=False) for path in (shared / "data" / "beijing").glob("*.csv"))
-    when = ["year", "month", "day", "hour"]
-    load(folder, readings=rows.with_columns(time=pl.datetime(*when)).drop(when).rename({"CO": "CO (ug/m3)"}))
+    ingest([str(shared / "data" / "beijing")], str(folder))
     return folder
 
 

@@ -96,6 +96,7 @@ def test_parquet_reads_like_csv(tmp_path):
         ("wind_direction", "NNW", "wind_direction", 337.5),
         ("o3 (ppb)", "100", "o3", pytest.approx(196.2, abs=0.05)),
         ("co (ppm)", "1", "co", pytest.approx(1.145, abs=0.001)),
+        ("humidity", "91%", "humidity", 91),
         ("pm25", "-3", "pm25", -3),
     ],
 )

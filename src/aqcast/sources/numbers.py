@@ -22,7 +22,8 @@ _MOST_USUAL_CO = 30
 
 def read_values(sheet: Sheet, position: int, variable: str, unit: str | None) -> pl.Series:
     """A variable's column, in our unit."""
-    values = read_numbers(sheet, position, COMPASS_POINTS if variable == "wind_direction" else None)
+    words = COMPASS_POINTS if variable == "wind_direction" else None
+    values = read_numbers(sheet, position, words, suffix="%" if variable == "humidity" else "")
     heading, known = sheet.header[position], units.factors(variable)
     if unit is None:
         if _contradicts_our_unit(variable, values):
@@ -48,8 +49,8 @@ def _contradicts_our_unit(variable: str, values: pl.Series) -> bool:
     return variable in signs and signs[variable].sum() > len(values) / 2
 
 
-def read_numbers(sheet: Sheet, position: int, words: dict[str, str] | None = None) -> pl.Series:
-    """The column as floats. `words` gives the number that a word stands for."""
+def read_numbers(sheet: Sheet, position: int, words: dict[str, str] | None = None, suffix: str = "") -> pl.Series:
+    """The column as floats. `words` gives the number that a word stands for, and `suffix` may end any cell."""
     cells = sheet.cells[str(position)]
     if cells.dtype == pl.Float32 or not cells.dtype.is_numeric():
         # As text, a 32-bit 0.85 stays 0.85 and does not become 0.8500000238.
@@ -64,7 +65,7 @@ def read_numbers(sheet: Sheet, position: int, words: dict[str, str] | None = Non
             cells = cells.str.replace_all(".", "", literal=True)
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
-        text = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
+        text = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase().str.strip_suffix(suffix)
         text = text.replace(dict.fromkeys(["", *MISSING_WORDS, *markers], "nan") | (words or {}))
         text = _with_decimal_points(sheet, position, text.str.replace_all("−", "-"))
         numbers = text.cast(pl.Float64, strict=False)

@@ -88,8 +88,7 @@ def tidied(sheet: Sheet) -> Sheet:
     is_header = pl.all_horizontal(pl.col(at).str.strip_chars_start("\ufeff").eq_missing(name) for at, name in named[:2])
     cells = cells.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()), ~is_header)
     units = [(cell or "").strip("()（）[]") for cell in cells.row(0)[1:]] if len(cells) else []
-    is_unit = [len(unit) > 1 and match_unit(unit) is not None for unit in units]
-    if any(is_unit) and not _is_numbers(units) and not any(_DATE_LIKE.match(unit) for unit in units):
+    if any(units) and all(match_unit(unit) for unit in units if unit):
         header = [
             f"{name} ({unit})" if match_unit(unit) else name for name, unit in zip(sheet.header, units, strict=True)
         ]

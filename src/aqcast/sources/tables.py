@@ -99,7 +99,13 @@ def _with_stand_ins(frame: pl.DataFrame, positions: dict[str, int]) -> pl.DataFr
 
 
 def _read_text(sheet: Sheet, position: int) -> pl.Series:
-    return sheet.cells[str(position)].cast(pl.String, strict=False).str.strip_chars().replace("", None)
+    return (
+        sheet.cells[str(position)]
+        .cast(pl.String, strict=False)
+        .str.strip_chars()
+        .str.normalize("NFC")
+        .replace("", None)
+    )
 
 
 def _read_column(sheet: Sheet, position: int, name: str, unit: str | None) -> pl.Series:

@@ -31,8 +31,9 @@ _DECIMAL_COMMA = re.compile(r'(?m)(^|;)\s*"?-?[\d.]+,\d+"?\s*(;|$)')
 
 def open_text(where: str, content: bytes, source: Source) -> Sheet:
     stated = [source.encoding] if source.encoding else []
-    text = UnicodeDammit(content, known_definite_encodings=stated, user_encodings=_ENCODINGS).unicode_markup
-    if text is None or "\0" in text:
+    decoded = UnicodeDammit(content or b" ", known_definite_encodings=stated, user_encodings=_ENCODINGS)
+    text = decoded.unicode_markup
+    if text is None or decoded.contains_replacement_characters or "\0" in text:
         raise UnreadableFileError(f"{where}: this is neither Parquet, Excel nor text in UTF-8, UTF-16 or GB18030")
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n \x1a")
     if not text:
