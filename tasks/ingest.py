@@ -6,7 +6,7 @@ from pathlib import Path
 from aqcast.errors import UnreadableFileError
 from aqcast.home import Home
 from aqcast.sources.deliveries import Delivery, read_deliveries
-from aqcast.sources.files import read_bytes
+from aqcast.sources.files import grids_last, read_bytes
 from aqcast.store import inputs
 from aqcast.store.database import open_database
 from aqcast.tasks.reading import context_for, digest_of
@@ -17,7 +17,7 @@ from aqcast.tasks.steps import count, say, step
 def load_files(home: Home, files: list[Path], station: str | None = None) -> dict[Path, str]:
     """Returns the cause for each file that could not be read."""
     refused = {}
-    for number, path in enumerate(files, start=1):
+    for number, path in enumerate(grids_last(files), start=1):
         try:
             say(f"[{number}/{len(files)}] {path.name}: {_load(home, path, station)}")
         except UnreadableFileError as error:
@@ -28,7 +28,7 @@ def load_files(home: Home, files: list[Path], station: str | None = None) -> dic
 
 def _load(home: Home, path: Path, station: str | None) -> str:
     content, context = read_bytes(path), context_for(home, path, station)
-    digest = digest_of(content, context.source)
+    digest = digest_of(content, context)
     with open_database(home, create=True) as database:
         if inputs.is_loaded(database, digest):
             return "already loaded"

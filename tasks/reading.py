@@ -9,6 +9,7 @@ from aqcast.air.frames import STATIONS
 from aqcast.home import Home
 from aqcast.source_settings import Source, source_for
 from aqcast.sources.deliveries import Context
+from aqcast.sources.files import is_grid
 from aqcast.store.database import open_database
 
 
@@ -18,12 +19,17 @@ def context_for(home: Home, path: Path, station: str | None) -> Context:
     if home.database.exists():
         with open_database(home) as database:
             stations = database.select("stations")
-    return Context(zone, home.today(), Source(station=station).over(source), stations)
+    return Context(
+        zone, home.today(), Source(station=station).over(source), stations, home.settings.forecast.cutoff_hour
+    )
 
 
-def digest_of(content: bytes, source: Source) -> str:
-    """The same content read with other settings is another load."""
+def digest_of(content: bytes, context: Context) -> str:
+    """The same content read with other settings, or a grid sampled at other places, is another load."""
     digest = hashlib.sha256(content)
-    if settings := source.model_dump(exclude_defaults=True, exclude={"files"}):
+    if settings := context.source.model_dump(exclude_defaults=True, exclude={"files"}):
         digest.update(repr(settings).encode())
+    if is_grid(content):
+        places = context.stations.select("station", "latitude", "longitude").drop_nulls().sort("station")
+        digest.update(repr(places.rows()).encode())
     return digest.hexdigest()

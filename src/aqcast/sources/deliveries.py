@@ -8,8 +8,9 @@ import polars as pl
 
 from aqcast.air.frames import DAILY_READINGS, READINGS, RUNS, STATIONS, Kind
 from aqcast.air.variables import VARIABLES
+from aqcast.errors import UnreadableFileError
 from aqcast.source_settings import Source
-from aqcast.sources.files import open_sheets
+from aqcast.sources.files import is_grid, open_sheets
 from aqcast.sources.limits import EARLIEST, FURTHEST_AHEAD, LONGEST_RUN
 from aqcast.sources.tables import WHEN, Table, read_table
 
@@ -32,11 +33,23 @@ class Context:
     today: date
     source: Source
     stations: pl.DataFrame
+    cutoff_hour: int = 7
 
 
 def read_deliveries(path: Path, content: bytes, context: Context) -> list[Delivery]:
+    if is_grid(content):
+        return [_from_grid(path, content, context)]
     tables = (read_table(sheet, context.zone) for sheet in open_sheets(path, content, context.source))
     return [delivery for table in tables for delivery in _from_table(table, context)]
+
+
+def _from_grid(path: Path, content: bytes, context: Context) -> Delivery:
+    try:
+        from aqcast.sources.grids.sampling import read_grid
+    except ModuleNotFoundError as error:
+        cause = f"reading NetCDF needs {error.name}; install aqcast with its extra, `aqcast[netcdf]`"
+        raise UnreadableFileError(f"{path}: {cause}") from None
+    return read_grid(str(path), content, context)
 
 
 def _from_table(table: Table, context: Context) -> list[Delivery]:

@@ -4,6 +4,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -14,8 +15,9 @@ from aqcast.sources.limits import MOST_BYTES, MOST_CELLS, most_unpacked, refuse_
 from aqcast.sources.sheets import LINE, Sheet, by_position, clean_header
 from aqcast.sources.text_files import open_text
 
+_GRID_SUFFIXES = (".nc", ".nc4", ".ncf", ".ioapi")
 # .zip is listed so that one in a folder is refused, not passed over in silence.
-SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xlsm", ".xls", ".gz", ".zip")
+SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xlsm", ".xls", ".gz", ".zip", *_GRID_SUFFIXES)
 
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
@@ -27,6 +29,26 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
         else:
             files.append(path)
     return files
+
+
+def is_grid(content: bytes) -> bool:
+    return content.startswith((b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF"))
+
+
+def grids_last(files: Iterable[Path]) -> list[Path]:
+    """The same order, but grids wait for the tables, one of which may say where the stations are."""
+    return sorted(files, key=_looks_like_grid)
+
+
+def _looks_like_grid(path: Path) -> bool:
+    if any(suffix.lower() in _GRID_SUFFIXES for suffix in path.suffixes):
+        return True
+    # Peeking into a pipe would use up its first bytes.
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return is_grid(file.read(4))
+    return False
 
 
 def read_bytes(path: Path) -> bytes:

@@ -1,0 +1,1 @@
+"""Model runs in NetCDF, sampled at the stations. Needs the `netcdf` extra."""
