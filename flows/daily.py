@@ -8,11 +8,11 @@ from aqcast.flows.dates import date_of_run, named
 from aqcast.home import Home
 from aqcast.store.locking import turn
 from aqcast.tasks.alerts import report_failure, warn_of_heavy_pollution
+from aqcast.tasks.arrivals import Arrivals
 from aqcast.tasks.checks import check_inputs
 from aqcast.tasks.daily_values import compute_daily_values
 from aqcast.tasks.forecasting import issue_forecast
 from aqcast.tasks.history import read_history
-from aqcast.tasks.inbox import empty_inbox
 from aqcast.tasks.publishing import publish
 from aqcast.tasks.run_page import write_run_page
 from aqcast.tasks.training import current_model
@@ -38,7 +38,11 @@ def daily(issue_date: date | None = None, home: str | None = None, wait: bool = 
     if issue_date is None and day < site.today():
         return Completed(name="Skipped", message=f"{day} is over; `aqcast backfill` can replay it")
 
-    refused = wait_for_run(site, day) if wait else empty_inbox(site)
+    arrivals = Arrivals(site, day)
+    if wait:
+        wait_for_run(arrivals)
+    else:
+        arrivals.take_in()
     with turn(site.locks, "daily"):
         check_inputs(site)
         compute_daily_values(site)
@@ -46,6 +50,7 @@ def daily(issue_date: date | None = None, home: str | None = None, wait: bool = 
     warn_of_heavy_pollution(site, forecasts)
     publish(site)
     status = write_run_page(site, day)
-    if refused or forecasts["degraded"].any():
-        return Completed(name="Degraded", message=" ".join(status.advice), data=forecasts)
+    if arrivals.faults or forecasts["degraded"].any():
+        causes = [f"{arrivals.fetch_fault}."] if arrivals.fetch_fault else []
+        return Completed(name="Degraded", message=" ".join(causes + status.advice), data=forecasts)
     return forecasts

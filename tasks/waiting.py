@@ -2,12 +2,10 @@
 
 import logging
 import math
-from datetime import UTC, date, datetime
-from pathlib import Path
+from datetime import UTC, datetime
 
-from aqcast.home import Home
 from aqcast.store.database import open_database
-from aqcast.tasks.inbox import empty_inbox
+from aqcast.tasks.arrivals import Arrivals
 from aqcast.tasks.status import awaiting_run
 from aqcast.tasks.steps import count, say, step
 
@@ -16,15 +14,17 @@ class RunIsLateError(Exception):
     pass
 
 
-def wait_for_run(home: Home, day: date) -> dict[Path, str]:
-    """Empty the inbox until the day's run is in or the deadline has passed. Returns the files refused meanwhile."""
+def wait_for_run(arrivals: Arrivals) -> None:
+    """Take in what arrives until the day's run is in or the deadline has passed."""
+    home, day = arrivals.home, arrivals.day
     pause = home.settings.run.retry_minutes * 60
     retries = max(0, math.ceil((home.deadline(day) - datetime.now(UTC)).total_seconds() / pause)) + 1
-    refused: dict[Path, str] = {}
 
     @step(name="Wait for the model run")
     def look() -> None:
-        refused.update(empty_inbox(home))
+        arrivals.take_in()
+        if arrivals.will_fetch_again and datetime.now(UTC) < home.deadline(day):
+            raise RunIsLateError(f"the fetch failed; trying again until {home.deadline(day):%H:%M}")
         with open_database(home) as database:
             late = awaiting_run(database.select("coverage"), day)
         if late and datetime.now(UTC) < home.deadline(day):
@@ -38,4 +38,3 @@ def wait_for_run(home: Home, day: date) -> dict[Path, str]:
             )
 
     look.with_options(retries=retries, retry_delay_seconds=pause)()
-    return refused

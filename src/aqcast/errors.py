@@ -27,3 +27,11 @@ class DiskFullError(AqcastError):
 
 class ServiceError(AqcastError):
     """A process of `aqcast serve` did not start, or died."""
+
+
+class FetchError(AqcastError):
+    """A service gave no usable reply. `wait` is the seconds until it may be asked again: infinite if that is futile."""
+
+    def __init__(self, message: str, wait: float = 0.0) -> None:
+        super().__init__(message)
+        self.wait = wait

@@ -84,6 +84,14 @@ class Notify(_Section):
     heavy_above: int = Field(default=200, ge=0, le=500)
 
 
+class OpenMeteo(_Section):
+    air_quality_url: HttpUrl = HttpUrl("https://air-quality-api.open-meteo.com/v1/air-quality")
+    weather_url: HttpUrl = HttpUrl("https://api.open-meteo.com/v1/forecast")
+    timeout_seconds: float = Field(default=30, gt=0, le=600)
+    retries: int = Field(default=3, ge=0, le=10)
+    calls_per_minute: float = Field(default=500, ge=1)
+
+
 class Settings(_Section):
     timezone: Zone = "Asia/Shanghai"
     standard: Annotated[str, AfterValidator(_known_standard)] = BY_DATE
@@ -95,6 +103,7 @@ class Settings(_Section):
     models: Models = Models()
     run: Run = Run()
     notify: Notify = Notify()
+    open_meteo: OpenMeteo | None = None
     sources: list[Source] = []
 
     @property

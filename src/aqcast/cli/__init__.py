@@ -21,6 +21,7 @@ app = typer.Typer(
 for command in (
     pipeline.demo,
     pipeline.ingest,
+    pipeline.fetch,
     pipeline.train,
     pipeline.run,
     pipeline.backfill,

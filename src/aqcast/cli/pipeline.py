@@ -52,6 +52,14 @@ def ingest(
     ingest([str(file) for file in paths or []], path, station)
 
 
+def fetch(home: HomeOption = None) -> None:
+    """Fetch today's model run from Open-Meteo, if aqcast.toml sets that up."""
+    path = _connect(home)
+    from aqcast.flows.fetch import fetch
+
+    fetch(path)
+
+
 def train(
     day: DateOption = None,
     force: Annotated[bool, typer.Option("--force", help="Store the model even if its candidate fails.")] = False,

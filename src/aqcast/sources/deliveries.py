@@ -1,6 +1,6 @@
 """Reads an input file as frames of the four kinds, telling which from each header."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -12,6 +12,9 @@ from aqcast.errors import UnreadableFileError
 from aqcast.source_settings import Source
 from aqcast.sources.files import is_grid, open_sheets
 from aqcast.sources.limits import EARLIEST, FURTHEST_AHEAD, LONGEST_RUN
+from aqcast.sources.open_meteo.recognition import is_fetched, is_json
+from aqcast.sources.open_meteo.replies import decode
+from aqcast.sources.open_meteo.saved import runs_in
 from aqcast.sources.tables import WHEN, Table, read_table
 
 
@@ -39,6 +42,10 @@ class Context:
 def read_deliveries(path: Path, content: bytes, context: Context) -> list[Delivery]:
     if is_grid(content):
         return [_from_grid(path, content, context)]
+    if is_json(path, content):
+        return [_from_open_meteo(path, content, context)]
+    if is_fetched(path):  # aqcast wrote it, so what [[sources]] says of the user's files does not apply
+        context = replace(context, source=Source())
     tables = (read_table(sheet, context.zone) for sheet in open_sheets(path, content, context.source))
     return [delivery for table in tables for delivery in _from_table(table, context)]
 
@@ -50,6 +57,12 @@ def _from_grid(path: Path, content: bytes, context: Context) -> Delivery:
         cause = f"reading NetCDF needs {error.name}; install aqcast with its extra, `aqcast[netcdf]`"
         raise UnreadableFileError(f"{path}: {cause}") from None
     return read_grid(str(path), content, context)
+
+
+def _from_open_meteo(path: Path, content: bytes, context: Context) -> Delivery:
+    reply = decode(str(path), content, context.zone)
+    runs, notes = runs_in(path, reply, context.stations, context.source.station, context.today)
+    return Delivery(RUNS, RUNS.conform(runs, context.zone), notes, reply.columns)
 
 
 def _from_table(table: Table, context: Context) -> list[Delivery]:

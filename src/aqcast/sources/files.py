@@ -12,6 +12,7 @@ import polars as pl
 from aqcast.errors import UnreadableFileError
 from aqcast.source_settings import Source
 from aqcast.sources.limits import MOST_BYTES, MOST_CELLS, most_unpacked, refuse_unpacked
+from aqcast.sources.open_meteo.recognition import is_saved_reply
 from aqcast.sources.sheets import LINE, Sheet, by_position, clean_header
 from aqcast.sources.text_files import open_text
 
@@ -80,7 +81,10 @@ def open_sheets(path: Path, content: bytes, source: Source) -> list[Sheet]:
 
 def _is_input(file: Path, folder: Path) -> bool:
     is_hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    return file.suffix.lower() in SUFFIXES and file.is_file() and not is_hidden
+    if is_hidden or not file.is_file():
+        return False
+    # Folders of data often hold JSON that is about the data, which is left alone.
+    return is_saved_reply(file) if file.suffix.lower() == ".json" else file.suffix.lower() in SUFFIXES
 
 
 def _open_parquet(where: str, content: bytes, source: Source) -> Sheet:

@@ -1,0 +1,1 @@
+"""Open-Meteo's air-quality and weather forecasts as a model run."""
