@@ -37,8 +37,8 @@ def is_grid(content: bytes) -> bool:
 
 
 def grids_last(files: Iterable[Path]) -> list[Path]:
-    """The same order, but grids wait for the tables, one of which may say where the stations are."""
-    return sorted(files, key=_looks_like_grid)
+    """The same order, but grids and JSON replies wait for the tables, one of which may say where the stations are."""
+    return sorted(files, key=lambda path: ".json" in path.name.lower() or _looks_like_grid(path))
 
 
 def _looks_like_grid(path: Path) -> bool:
