@@ -5,7 +5,8 @@ from datetime import timedelta
 
 import polars as pl
 
-from aqcast.air import city_values, daily_values, fill_gaps, valid_values, with_published
+from aqcast.air import daily_values, fill_gaps, valid_values, with_published
+from aqcast.air.aqi import SECOND_PERIODS
 from aqcast.air.arithmetic import exact_rolling_mean
 from aqcast.air.daily import HOURS_FOR_A_DAY
 from aqcast.air.frames import DAILY_READINGS, READINGS, Kind
@@ -59,17 +60,18 @@ def _update_stations(database: Database, settings: Settings, span: Span) -> pl.D
     hours = hours.with_columns(day).join(received, on=received.columns, how="semi", maintain_order="left")
     database.replace("hourly", hours.drop("date"), span, by="time")
 
-    measured = daily_values(grid).join(received, on=received.columns, how="semi")
-    days = settings.aqi_rules.daily(with_published(measured, select_valid(database, DAILY_READINGS, span)))
-    database.replace("daily", days.drop("o3_1h"), span)
+    measured = daily_values(grid, standard=settings.standard).join(received, on=received.columns, how="semi")
+    published = select_valid(database, DAILY_READINGS, span)
+    days = settings.aqi_rules.daily(with_published(measured, published, settings.standard))
+    database.replace("daily", days.drop(SECOND_PERIODS, strict=False), span)
     return days
 
 
 def _update_cities(database: Database, settings: Settings, span: Span) -> None:
     listed = database.select("stations").drop_nulls("city")
     stations = listed.filter(span.has().any().over("city"))
-    means = city_values(database.select("daily", replace(span, stations=stations["station"].to_list())), stations)
-    days = settings.aqi_rules.for_cities(stations).daily(means.rename({"city": "station"})).rename({"station": "city"})
+    station_days = database.select("daily", replace(span, stations=stations["station"].to_list()))
+    days = settings.aqi_rules.city_days(station_days, stations)
     database.replace("city_daily", days, replace(span, stations=stations["city"].unique().to_list()))
     gone = set(database.query("cities_with_values")["city"]) - set(listed["city"])
     database.delete("city_daily", Span(gone))

@@ -47,7 +47,7 @@ def _hourly_curves(home: Home, table: pl.DataFrame, issue_date: date) -> pl.Data
         readings, flags = select_inputs(database, READINGS, span), database.select("flags", span, kind=READINGS.name)
         runs = select_valid(database, RUNS, span)
     known = known_at_cutoff(readings, flags, issue_date, home.settings.forecast.cutoff_hour)
-    return hourly_curves(table, known, runs, issue_date)
+    return hourly_curves(table, known, runs, issue_date, home.settings.standard)
 
 
 def require_stations(home: Home, history: History, issue_date: date) -> pl.DataFrame:

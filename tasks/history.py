@@ -22,7 +22,7 @@ from aqcast.tasks.steps import say, step
 @step(name="Read the history")
 def read_history(home: Home, first: date, last: date, giving_way: bool = False) -> History:
     """Hours are summed up a batch of stations at a time, so a national network fits in memory."""
-    cutoff_hour = home.settings.forecast.cutoff_hour
+    cutoff_hour, standard = home.settings.forecast.cutoff_hour, home.settings.standard
     dates = Span(None, first - timedelta(days=LOOKBACK_DAYS + LONGEST_LEAD + 2), last)
     with open_database(home) as database:
         stations = database.select("coverage")["station"].unique().sort()
@@ -35,11 +35,11 @@ def read_history(home: Home, first: date, last: date, giving_way: bool = False) 
         with open_database(home) as database:
             readings, flags = _readings_and_flags(database, span)
             published, runs = select_valid(database, DAILY_READINGS, span), select_valid(database, RUNS, span)
-        snapshots.append(take_snapshots(readings, flags, published, cutoff_hour))
-        run_days.append(summarise_runs(runs, cutoff_hour))
+        snapshots.append(take_snapshots(readings, flags, published, cutoff_hour, standard))
+        run_days.append(summarise_runs(runs, cutoff_hour, standard))
         if len(batches) > 1:
             say(f"[{number}/{len(batches)}] Read the history")
-    return History(pl.concat(snapshots).filter(pl.col("issue_date") <= last), pl.concat(run_days), neighbours)
+    return History(pl.concat(snapshots).filter(pl.col("issue_date") <= last), pl.concat(run_days), neighbours, standard)
 
 
 @step(name="Read the hours")

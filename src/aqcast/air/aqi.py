@@ -1,21 +1,38 @@
-"""The air quality index of HJ 633."""
+"""The air quality index of HJ 633 and of the US EPA."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
 
-from aqcast.air.arithmetic import round_to_steps
+from aqcast.air.arithmetic import round_to_steps, truncate_to_steps
+from aqcast.air.daily import city_values
 from aqcast.air.frames import joined_names, with_floats
-from aqcast.air.standards import BY_DATE, INDEX_STEPS, LEVEL_TOPS, POLLUTED_ABOVE, PRIMARY_ABOVE, Edition, editions
+from aqcast.air.standards import (
+    BAND_TOPS,
+    BY_DATE,
+    EDITIONS,
+    INDEX_STEPS,
+    LEVEL_TOPS,
+    POLLUTED_ABOVE,
+    Bands,
+    Edition,
+    EpaEdition,
+    HjEdition,
+    editions,
+    newest,
+    own_averaging,
+)
 from aqcast.air.variables import DECIMALS, POLLUTANTS
 from aqcast.errors import SettingsError
 
 IAQI_COLUMNS = tuple(f"iaqi_{pollutant}" for pollutant in POLLUTANTS)
 AQI_COLUMNS = ("aqi", "level", "primary_pollutants", "standard", *IAQI_COLUMNS, "exceeding_pollutants")
 EVERY_STATION = "*"
+SECOND_PERIODS = ("o3_1h", "so2_24h")
+_LARGEST_INDEX = np.iinfo(np.int16).max
 
 # The pollutants that each station does not monitor at all.
 NotMonitored = Mapping[str, Collection[str]]
@@ -24,11 +41,12 @@ NotMonitored = Mapping[str, Collection[str]]
 def daily_aqi(
     days: pl.DataFrame, standard: str = BY_DATE, not_monitored: NotMonitored | None = None, date: str = "date"
 ) -> pl.DataFrame:
-    """Add AQI_COLUMNS to daily concentrations, where `o3` is the highest 8-hour mean.
+    """Add AQI_COLUMNS to daily concentrations, averaged as `daily_values` does for this standard.
 
     The `date` column picks the edition. An optional `o3_1h` stands in above 800 under HJ 633-2012.
+    US EPA 2024 reads the optional `o3_1h` and `so2_24h`.
     """
-    return _with_aqi(days, standard, not_monitored or {}, date, hourly=False)
+    return _with_aqi(days, standard, not_monitored or {}, date, partial(_iaqi, hourly=False))
 
 
 def hourly_aqi(
@@ -38,7 +56,15 @@ def hourly_aqi(
 
     The `time` column picks the edition. An optional `so2_24h` stands in above 800 under HJ 633-2012.
     """
-    return _with_aqi(hours, standard, not_monitored or {}, time, hourly=True)
+    require_hourly_index(standard)
+    return AqiRules(standard, not_monitored or {}).hourly(hours, time)
+
+
+def require_hourly_index(standard: str) -> None:
+    if isinstance(edition := newest(standard), EpaEdition):
+        raise SettingsError(
+            f"{edition.name} has no index of 1-hour values, and aqcast does not compute the NowCast; use daily values"
+        )
 
 
 @dataclass(frozen=True)
@@ -51,8 +77,26 @@ class AqiRules:
     def daily(self, days: pl.DataFrame, date: str = "date") -> pl.DataFrame:
         return daily_aqi(days, self.standard, self.not_monitored, date)
 
-    def hourly(self, hours: pl.DataFrame) -> pl.DataFrame:
-        return hourly_aqi(hours, self.standard, self.not_monitored)
+    def hourly(self, hours: pl.DataFrame, time: str = "time") -> pl.DataFrame:
+        """The index is empty under a standard that has none for hours."""
+        return _with_aqi(hours, self.standard, self.not_monitored, time, partial(_iaqi, hourly=True))
+
+    def city_days(self, days: pl.DataFrame, stations: pl.DataFrame) -> pl.DataFrame:
+        """Each city's concentrations and index, from its stations' days with their IAQIs."""
+        cities, rules = city_values(days, stations, standard=self.standard), self.for_cities(stations)
+        if not newest(self.standard).city_takes_highest:
+            return rules.daily(cities.rename({"city": "station"})).rename({"station": "city"})
+        # The stations' IAQIs already hold the second averaging periods, which their concentrations do not.
+        highest = days.join(stations, on="station").group_by("city", "date").agg(pl.col(IAQI_COLUMNS).max())
+        cities = cities.join(highest, on=["city", "date"], maintain_order="left")
+        return _with_aqi(cities, self.standard, {}, "date", lambda name, _: pl.col(f"iaqi_{name}"))
+
+    def comparable(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Without the rows made under a standard whose daily values mean something else."""
+        if "standard" not in rows.columns:
+            return rows
+        others = [name for name in EDITIONS if own_averaging(name) != own_averaging(self.standard)]
+        return rows.filter(~pl.col("standard").is_in(others).fill_null(False))
 
     def for_cities(self, stations: pl.DataFrame) -> "AqiRules":
         """Rules for rows whose `station` is a city: exempt from what all its stations are exempt from."""
@@ -66,7 +110,9 @@ def level(aqi: pl.Expr) -> pl.Expr:
     return (pl.sum_horizontal([aqi > top for top in LEVEL_TOPS], ignore_nulls=False) + 1).cast(pl.Int8)
 
 
-def _with_aqi(frame: pl.DataFrame, standard: str, exempt: NotMonitored, when: str, hourly: bool) -> pl.DataFrame:
+def _with_aqi(
+    frame: pl.DataFrame, standard: str, exempt: NotMonitored, when: str, iaqi_of: Callable[[str, Edition], pl.Expr]
+) -> pl.DataFrame:
     in_force = editions(standard)
     if len(in_force) > 1 and (when not in frame.columns or frame[when].has_nulls()):
         raise SettingsError(f"{standard} picks its edition by date: give every row a {when!r}, or name an edition")
@@ -77,7 +123,7 @@ def _with_aqi(frame: pl.DataFrame, standard: str, exempt: NotMonitored, when: st
             chosen = pl.when(pl.col(when).dt.date() >= later.since).then(value(later)).otherwise(chosen)
         return chosen
 
-    measures = [*POLLUTANTS, "o3_1h", "so2_24h"]
+    measures, shared = [*POLLUTANTS, *SECOND_PERIODS], in_force[-1]
     iaqis = {pollutant: pl.col(name) for pollutant, name in zip(POLLUTANTS, IAQI_COLUMNS, strict=True)}
     largest, aqi = pl.max_horizontal(IAQI_COLUMNS), pl.col("aqi")
     complete = pl.all_horizontal(iaqi.is_not_null() | is_exempt(name, exempt) for name, iaqi in iaqis.items())
@@ -85,15 +131,17 @@ def _with_aqi(frame: pl.DataFrame, standard: str, exempt: NotMonitored, when: st
     index = (
         with_floats(frame, measures)
         .lazy()
-        .with_columns(round_to_steps(pl.col(name), DECIMALS.get(name, 0)).alias(name) for name in measures)
+        .with_columns(_steps(name, shared).alias(name) for name in measures)
         .with_columns(
-            by_edition(lambda edition: _iaqi(pollutant, edition, hourly)).alias(name)  # noqa: B023
+            by_edition(partial(iaqi_of, pollutant)).alias(name)
             for pollutant, name in zip(POLLUTANTS, IAQI_COLUMNS, strict=True)
         )
-        .with_columns(aqi=pl.when(complete | (largest > POLLUTED_ABOVE)).then(largest))
+        .with_columns(aqi=pl.when(complete | (largest > shared.incomplete_above)).then(largest))
         .with_columns(
             level=level(aqi),
-            primary_pollutants=joined_names({p: (iaqi == aqi) & (aqi > PRIMARY_ABOVE) for p, iaqi in iaqis.items()}),
+            primary_pollutants=joined_names(
+                {p: (iaqi == aqi) & (aqi > shared.primary_above) for p, iaqi in iaqis.items()}
+            ),
             standard=by_edition(lambda edition: pl.lit(edition.name)),
             exceeding_pollutants=by_edition(lambda e: exceeding if e.lists_exceeding else pl.lit(None, pl.String)),
         )
@@ -103,7 +151,35 @@ def _with_aqi(frame: pl.DataFrame, standard: str, exempt: NotMonitored, when: st
     return frame.with_columns(index.get_columns())
 
 
+def _steps(measure: str, edition: Edition) -> pl.Expr:
+    if isinstance(edition, EpaEdition):
+        return truncate_to_steps(pl.col(measure), edition.bands[measure].step)
+    return round_to_steps(pl.col(measure), DECIMALS.get(measure, 0))
+
+
 def _iaqi(pollutant: str, edition: Edition, hourly: bool) -> pl.Expr:
+    if isinstance(edition, HjEdition):
+        return _hj_iaqi(pollutant, edition, hourly)
+    assert isinstance(edition, EpaEdition)
+    if hourly:
+        return pl.lit(None, pl.Int16)
+    periods = {pollutant, edition.second_periods.get(pollutant, pollutant)}
+    return pl.max_horizontal(_in_bands(pl.col(name), edition.bands[name]) for name in periods)
+
+
+def _in_bands(steps: pl.Expr, bands: Bands) -> pl.Expr:
+    """Interpolated in integers, halves rounded up. The last band runs on past 500; a shorter row holds its end."""
+    index, low, index_low = pl.lit(None, pl.Int64), bands.start, 0
+    for high, index_high in zip(bands.tops, BAND_TOPS, strict=False):
+        if high is not None:
+            width, rise = high - low, index_high - index_low
+            inside = index_low + (2 * rise * (steps - low) + width) // (2 * width)
+            index, low = pl.when(steps >= low).then(inside).otherwise(index), high + 1
+        index_low = index_high + 1
+    return index.clip(upper_bound=_LARGEST_INDEX if index_high == BAND_TOPS[-1] else index_high).cast(pl.Int16)
+
+
+def _hj_iaqi(pollutant: str, edition: HjEdition, hourly: bool) -> pl.Expr:
     own, other = (edition.hourly, edition.daily) if hourly else (edition.daily, edition.hourly)
     steps, decimals = pl.col(pollutant), DECIMALS[pollutant]
     index = _look_up(steps, own[pollutant], decimals)

@@ -9,6 +9,8 @@ import polars as pl
 _SUM_SCALE = 10**6
 _ROUNDING_SCALE = 10**9  # finer than any mean of a day's millionths can come to a half
 _LARGEST = 1e9
+# Means are summed in millionths, so one of values converted from ppb can fall this far short of its digit.
+TRUNCATION_SLACK = 2e-6
 
 
 def _fixed(values: pl.Expr, scale: int) -> pl.Expr:
@@ -44,3 +46,9 @@ def round_to_steps(values: pl.Expr, decimals: int) -> pl.Expr:
     fixed, step = _fixed(values, _ROUNDING_SCALE), _ROUNDING_SCALE // 10**decimals
     is_odd = fixed // step % 2
     return (fixed + (step // 2 - 1) + is_odd) // step
+
+
+def truncate_to_steps(values: pl.Expr, step: float) -> pl.Expr:
+    """The number of whole steps in each value."""
+    scale = 10**12  # a step of 1 ppb is no round number, and its error adds up over thousands of steps
+    return (_fixed(values.clip(-1e6, 1e6), scale) + round(TRUNCATION_SLACK * scale)) // round(step * scale)

@@ -4,37 +4,94 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import NamedTuple
 
+from aqcast.air.arithmetic import TRUNCATION_SLACK
+from aqcast.air.units import factors
 from aqcast.errors import SettingsError
 
 INDEX_STEPS = (0, 50, 100, 150, 200, 300, 400, 500)
 LEVEL_TOPS = (50, 100, 150, 200, 300)
-LEVEL_NAMES = ("excellent", "good", "light", "moderate", "heavy", "severe")
-LEVEL_COLOURS = ("#00e400", "#ffff00", "#ff7e00", "#ff0000", "#99004c", "#7e0023")
-PRIMARY_ABOVE = 50
+BAND_TOPS = (*LEVEL_TOPS, 500)
 POLLUTED_ABOVE = 100
 
 # The concentration at each of INDEX_STEPS. Past the end of a row, its last index holds.
 Breakpoints = Mapping[str, tuple[float, ...]]
 
 
-@dataclass(frozen=True)
+class Level(NamedTuple):
+    english: str
+    chinese: str
+    colour: str
+
+
+class Peak(NamedTuple):
+    """A daily value that is the day's highest mean over `hours`."""
+
+    hours: int
+    # A day with gaps has shown that it is polluted once it passes this.
+    counts_anyway_above: float
+
+
+class Bands(NamedTuple):
+    """Concentrations in whole steps of `step`, which is in our units. Each band starts a step above the one before."""
+
+    step: float
+    # The upper end of the band for each of BAND_TOPS; None where this averaging period does not serve.
+    tops: tuple[int | None, ...]
+    start: int = 0
+
+    def peak(self, hours: int) -> Peak:
+        top = self.tops[BAND_TOPS.index(POLLUTED_ABOVE)]
+        assert top is not None
+        return Peak(hours, (top + 1) * self.step - TRUNCATION_SLACK)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Edition:
     name: str
-    since: date
+    since: date = date.min
+    levels: tuple[Level, ...]
+    # The daily value of every other pollutant is its mean.
+    peaks: Mapping[str, Peak]
+    primary_above: int
+    # With a pollutant missing, the AQI is given only above this.
+    incomplete_above: int
+    lists_exceeding: bool = False
+    city_takes_highest: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class HjEdition(Edition):
     daily: Breakpoints
     hourly: Breakpoints
     # Past the end of the 8-hour O3 and hourly SO2 rows, the other averaging period's index stands in.
     has_stand_ins: bool
-    lists_exceeding: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class EpaEdition(Edition):
+    bands: Mapping[str, Bands]
+    # For a pollutant with a second averaging period, that period's column. The larger index counts.
+    second_periods: Mapping[str, str]
 
 
 _PM_2012 = {"pm10": (0, 50, 150, 250, 350, 420, 500, 600), "pm25": (0, 35, 75, 115, 150, 250, 350, 500)}
 _PM_2026 = {"pm10": (0, 50, 120, 250, 350, 420, 500, 600), "pm25": (0, 35, 60, 115, 150, 250, 350, 500)}
 
-HJ_633_2012 = Edition(
+HJ_633_2012 = HjEdition(
     name="HJ 633-2012",
-    since=date.min,
+    levels=(
+        Level("excellent", "优", "#00e400"),
+        Level("good", "良", "#ffff00"),
+        Level("light", "轻度污染", "#ff7e00"),
+        Level("moderate", "中度污染", "#ff0000"),
+        Level("heavy", "重度污染", "#99004c"),
+        Level("severe", "严重污染", "#7e0023"),
+    ),
+    peaks={"o3": Peak(8, 160)},
+    primary_above=50,
+    incomplete_above=POLLUTED_ABOVE,
     daily={
         "so2": (0, 50, 150, 475, 800, 1600, 2100, 2620),
         "no2": (0, 40, 80, 180, 280, 565, 750, 940),
@@ -62,16 +119,66 @@ HJ_633_2026 = replace(
     lists_exceeding=False,
 )
 
+_EPA_BANDS = {
+    "so2": Bands(factors("so2")["ppb"], (35, 75, 185, 304)),
+    "so2_24h": Bands(factors("so2")["ppb"], (None, None, None, None, 604, 1004), start=305),
+    "no2": Bands(factors("no2")["ppb"], (53, 100, 360, 649, 1249, 2049)),
+    "pm10": Bands(1, (54, 154, 254, 354, 424, 604)),
+    "pm25": Bands(0.1, (90, 354, 554, 1254, 2254, 3254)),
+    "o3": Bands(factors("o3")["ppb"], (54, 70, 85, 105, 200)),
+    "o3_1h": Bands(factors("o3")["ppb"], (None, None, 164, 204, 404, 604), start=125),
+    "co": Bands(factors("co")["ppm"] / 10, (44, 94, 124, 154, 304, 504)),
+}
+US_EPA_2024 = EpaEdition(
+    name="US EPA 2024",
+    levels=(
+        Level("good", "良好", "#00e400"),
+        Level("moderate", "中等", "#ffff00"),
+        Level("unhealthy for sensitive groups", "对敏感人群不健康", "#ff7e00"),
+        Level("unhealthy", "不健康", "#ff0000"),
+        Level("very unhealthy", "非常不健康", "#8f3f97"),
+        Level("hazardous", "危险", "#7e0023"),
+    ),
+    peaks={name: _EPA_BANDS[name].peak(hours) for name, hours in {"so2": 1, "no2": 1, "o3": 8, "co": 8}.items()},
+    primary_above=-1,
+    incomplete_above=-1,
+    city_takes_highest=True,
+    bands=_EPA_BANDS,
+    second_periods={"o3": "o3_1h", "so2": "so2_24h"},
+)
+
 BY_DATE = "HJ 633"
-STANDARDS = {BY_DATE: (HJ_633_2012, HJ_633_2026), HJ_633_2012.name: (HJ_633_2012,), HJ_633_2026.name: (HJ_633_2026,)}
+EDITIONS: dict[str, Edition] = {edition.name: edition for edition in (HJ_633_2012, HJ_633_2026, US_EPA_2024)}
+STANDARDS: dict[str, tuple[Edition, ...]] = {
+    BY_DATE: (HJ_633_2012, HJ_633_2026),
+    **{name: (edition,) for name, edition in EDITIONS.items()},
+}
+_SHORT_NAMES = dict.fromkeys(("epa", "usepa", "epa2024"), US_EPA_2024.name)
 
 
 def editions(standard: str) -> tuple[Edition, ...]:
     """The editions that `standard` names, oldest first. Case, spaces and hyphens do not matter."""
+    wanted = _bare(_SHORT_NAMES.get(_bare(standard), standard))
     for name, found in STANDARDS.items():
-        if _bare(name) == _bare(standard):
+        if _bare(name) == wanted:
             return found
     raise SettingsError(f"unknown standard {standard!r}; choose from {', '.join(STANDARDS)}")
+
+
+def newest(standard: str) -> Edition:
+    """The edition to ask about what all of a standard's editions share: levels, averaging and cities."""
+    return editions(standard)[-1]
+
+
+def level_of(standard: str, level: int) -> Level:
+    """The names and colour for a row's `standard` and `level`."""
+    return newest(standard).levels[level - 1]
+
+
+def own_averaging(standard: str) -> dict[str, int]:
+    """The pollutants whose daily value is not HJ 633's, each with the hours of its peak."""
+    peaks = newest(standard).peaks
+    return {name: peak.hours for name, peak in peaks.items() if name not in HJ_633_2012.peaks}
 
 
 def _bare(name: str) -> str:

@@ -10,6 +10,7 @@ import polars as pl
 from aqcast.air.arithmetic import exact_mean, exact_rolling_mean
 from aqcast.air.daily import daily_values
 from aqcast.air.hours import every_hour
+from aqcast.air.standards import BY_DATE, Peak, newest
 from aqcast.air.variables import LOG_OFFSET, POLLUTANTS
 
 CYCLE_DAYS = 14
@@ -18,7 +19,7 @@ _HOURS_TO_FORGET_THE_MORNING = 4
 
 
 def hourly_curves(
-    forecasts: pl.DataFrame, readings: pl.DataFrame, runs: pl.DataFrame, issue_date: date
+    forecasts: pl.DataFrame, readings: pl.DataFrame, runs: pl.DataFrame, issue_date: date, standard: str = BY_DATE
 ) -> pl.DataFrame:
     """`readings` are the valid hours known at the cutoff and `runs` the valid runs, of the last CYCLE_DAYS."""
     day, hour = pl.col("time").dt.date().alias("target_date"), pl.col("time").dt.hour().alias("hour")
@@ -27,7 +28,7 @@ def hourly_curves(
     noon = (pl.col("target_date").cast(pl.Datetime) + timedelta(hours=12)).dt.replace_time_zone(zone.time_zone)
     logs = [(pl.col(name) + LOG_OFFSET[name]).log().alias(name) for name in POLLUTANTS]
     seen = readings.select("station", "time", day, hour, *logs)
-    newest = runs.sort("run_date").unique(["station", "time"], keep="last").select("station", "time", day, hour, *logs)
+    latest = runs.sort("run_date").unique(["station", "time"], keep="last").select("station", "time", day, hour, *logs)
 
     def cycle(hours: pl.DataFrame, suffix: str) -> pl.DataFrame:
         """The mean departure of each hour of the day from its day's mean."""
@@ -43,14 +44,15 @@ def hourly_curves(
     for other, keys in [
         (forecasts.select("station", "target_date", pl.col(POLLUTANTS).name.suffix("_day")), ["target_date"]),
         (cycle(seen, "_cycle"), ["hour"]),
-        (cycle(newest, "_run_cycle"), ["hour"]),
-        (beside(_about_the_days_mean(newest), "_run"), ["time"]),
+        (cycle(latest, "_run_cycle"), ["hour"]),
+        (beside(_about_the_days_mean(latest), "_run"), ["time"]),
         (beside(seen, "_seen"), ["time"]),
     ]:
         grid = grid.join(other, on=["station", *keys], how="left", maintain_order="left")
-    shapes = grid.with_columns(_shape(name).alias(name) for name in POLLUTANTS)
+    shapes = grid.with_columns(_shape(name, newest(standard).peaks.get(name)).alias(name) for name in POLLUTANTS)
 
-    summed = daily_values(shapes.select("station", "time", *POLLUTANTS)).rename({"date": "target_date"})
+    summed = daily_values(shapes.select("station", "time", *POLLUTANTS), standard=standard)
+    summed = summed.rename({"date": "target_date"})
     both = shapes.join(summed, on=["station", "target_date"], suffix="_summed", maintain_order="left")
     scaled = [(pl.col(name) * pl.col(f"{name}_day") / pl.col(f"{name}_summed")).round(3) for name in POLLUTANTS]
     return both.select("station", pl.lit(issue_date).alias("issue_date"), "time", *scaled)
@@ -62,12 +64,12 @@ def _about_the_days_mean(hours: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _shape(name: str) -> pl.Expr:
+def _shape(name: str, peak: Peak | None) -> pl.Expr:
     """Hourly values of about the right size, which start from this morning's readings."""
     cycle, run_cycle, run, seen = (pl.col(f"{name}_{part}") for part in ("cycle", "run_cycle", "run", "seen"))
     shape = pl.coalesce(cycle, run_cycle, 0) + _RUN_SHARE * (run - run_cycle).fill_null(0)
-    if name == "o3":  # its daily value is the highest 8-hour mean
-        shape = shape - exact_rolling_mean(shape, 8, at_least=8).max().over("station", "target_date")
+    if peak:
+        shape = shape - exact_rolling_mean(shape, peak.hours, at_least=peak.hours).max().over("station", "target_date")
     expected = (pl.col(f"{name}_day") + LOG_OFFSET[name]).log() + shape
     row = pl.int_range(pl.len())
     hours_since = row - pl.when(seen.is_not_null()).then(row).forward_fill()

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import polars as pl
 
+from aqcast.air.standards import BY_DATE
 from aqcast.air.variables import POLLUTANTS
 from aqcast.forecast.snapshots import KEYS
 
@@ -21,6 +22,8 @@ class History:
     snapshots: pl.DataFrame
     run_days: pl.DataFrame
     neighbours: pl.DataFrame
+    # Whose daily values the snapshots and run days hold.
+    standard: str = BY_DATE
 
     def to_forecast(self, issue_date: date) -> pl.DataFrame:
         """The stations with a reading in the lookback, or a run that reaches the issue date or beyond."""

@@ -5,7 +5,7 @@ import polars as pl
 
 from aqcast.air.aqi import IAQI_COLUMNS, AqiRules, is_exempt
 from aqcast.air.daily import city_values
-from aqcast.air.standards import LEVEL_TOPS, POLLUTED_ABOVE, PRIMARY_ABOVE
+from aqcast.air.standards import LEVEL_TOPS, POLLUTED_ABOVE, newest
 from aqcast.air.variables import DECIMALS, POLLUTANTS
 from aqcast.forecast.prediction import Ensemble
 
@@ -22,12 +22,12 @@ def station_outlook(ensemble: Ensemble, rules: AqiRules) -> pl.DataFrame:
     members = _rounded(ensemble.members)
     iaqis = _iaqis(ensemble.labels, members, rules)
     values = _issued_values(ensemble.labels, _rounded(ensemble.values), members, iaqis, rules)
-    return _with_spread(with_values(ensemble.labels, values, rules), members, iaqis)
+    return _with_spread(with_values(ensemble.labels, values, rules), members, iaqis, rules)
 
 
 def city_outlook(ensemble: Ensemble, issued: pl.DataFrame, stations: pl.DataFrame, rules: AqiRules) -> pl.DataFrame:
-    """A city's concentrations are the mean of its stations' issued ones, and so is each member."""
-    means = city_values(issued, stations, by=_DAY).rename({"city": "station"})
+    """A city's concentrations come from its stations' issued ones as the standard says, and so does each member."""
+    means = city_values(issued, stations, _DAY, rules.standard).rename({"city": "station"})
     labels = means.select("station", *_DAY, "stations")
     cities = labels.rename({"station": "city"}).with_row_index("city_row")
     rows = (
@@ -37,12 +37,23 @@ def city_outlook(ensemble: Ensemble, issued: pl.DataFrame, stations: pl.DataFram
         .sort("row")
     )
     chosen = ensemble.members[rows["row"].to_numpy()]
-    total, count = np.zeros((2, len(labels), *chosen.shape[1:]))
-    np.add.at(total, rows["city_row"].to_numpy(), np.nan_to_num(chosen))
-    np.add.at(count, rows["city_row"].to_numpy(), ~np.isnan(chosen))
-    members, rules = _rounded(total / np.where(count > 0, count, np.nan)), rules.for_cities(stations)
+    combine = _highest_by_city if newest(rules.standard).city_takes_highest else _mean_by_city
+    members, rules = _rounded(combine(chosen, rows["city_row"].to_numpy(), len(labels))), rules.for_cities(stations)
     table = with_values(labels, means.select(POLLUTANTS).to_numpy(), rules)
-    return _with_spread(table, members, _iaqis(labels, members, rules)).rename({"station": "city"})
+    return _with_spread(table, members, _iaqis(labels, members, rules), rules).rename({"station": "city"})
+
+
+def _mean_by_city(members: np.ndarray, city_rows: np.ndarray, cities: int) -> np.ndarray:
+    total, count = np.zeros((2, cities, *members.shape[1:]))
+    np.add.at(total, city_rows, np.nan_to_num(members))
+    np.add.at(count, city_rows, ~np.isnan(members))
+    return total / np.where(count > 0, count, np.nan)
+
+
+def _highest_by_city(members: np.ndarray, city_rows: np.ndarray, cities: int) -> np.ndarray:
+    highest = np.full((cities, *members.shape[1:]), np.nan)
+    np.fmax.at(highest, city_rows, members)
+    return highest
 
 
 def with_values(labels: pl.DataFrame, values: np.ndarray, rules: AqiRules) -> pl.DataFrame:
@@ -77,7 +88,7 @@ def _issued_values(
     own = _iaqis(labels, best[:, None], rules)[:, 0]
     aqi = iaqis.max(axis=2)
     target = np.round((own.max(axis=1) + np.median(aqi, axis=1)) / 2)[:, None]
-    leads = (iaqis == aqi[..., None]) * np.where(aqi > PRIMARY_ABOVE, 1, 0.001)[..., None]
+    leads = (iaqis == aqi[..., None]) * np.where(aqi > newest(rules.standard).primary_above, 1, 0.001)[..., None]
     is_leader = leads.sum(axis=1).argmax(axis=1)[:, None] == np.arange(len(POLLUTANTS))
     wanted = np.where(is_leader, target, np.minimum(own, target - 1))
     # Among the members with the wanted IAQI, the nearest to the best value.
@@ -86,14 +97,15 @@ def _issued_values(
     return np.where(wanted == own, best, moved)
 
 
-def _with_spread(table: pl.DataFrame, members: np.ndarray, iaqis: np.ndarray) -> pl.DataFrame:
+def _with_spread(table: pl.DataFrame, members: np.ndarray, iaqis: np.ndarray, rules: AqiRules) -> pl.DataFrame:
     aqi = iaqis.max(axis=2)
+    has_primary = aqi > newest(rules.standard).primary_above
     levels = np.digitize(aqi, LEVEL_TOPS, right=True)
-    is_primary = (iaqis == aqi[..., None]) & (aqi > PRIMARY_ABOVE)[..., None]
+    is_primary = (iaqis == aqi[..., None]) & has_primary[..., None]
     chances = {
         "p_polluted": aqi > POLLUTED_ABOVE,
         **{name: levels == level for level, name in enumerate(LEVEL_CHANCES)},
-        **dict(zip(PRIMARY_CHANCES, [*is_primary.transpose(2, 0, 1), aqi <= PRIMARY_ABOVE], strict=True)),
+        **dict(zip(PRIMARY_CHANCES, [*is_primary.transpose(2, 0, 1), ~has_primary], strict=True)),
     }
     outcomes = {"aqi": aqi} | {name: members[..., column] for column, name in enumerate(POLLUTANTS)}
     spread = []

@@ -52,6 +52,7 @@ class Paired:
 
 def with_baselines(forecasts: Mapping[str, pl.DataFrame], rules: AqiRules) -> dict[str, pl.DataFrame]:
     """Add `raw` and `persistence` from the columns that the forecasts carry. Rows given by those names come first."""
+    forecasts = {name: rules.comparable(rows) for name, rows in forecasts.items()}
     methods = dict(forecasts)
     for baseline, prefix in BASELINES.items():
         columns = {f"{prefix}{name}": name for name in POLLUTANTS}

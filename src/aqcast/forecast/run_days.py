@@ -4,6 +4,7 @@ import polars as pl
 
 from aqcast.air.arithmetic import exact_mean
 from aqcast.air.daily import daily_values
+from aqcast.air.standards import BY_DATE
 from aqcast.air.variables import POLLUTANTS
 from aqcast.air.wind import with_wind_components
 
@@ -24,7 +25,7 @@ RUN_WEATHER = (*_DAILY_WEATHER, *(f"{name}_{part}" for part, names in _WEATHER_B
 PARTS_OF_DAY = tuple(_HOURS)
 
 
-def summarise_runs(runs: pl.DataFrame, cutoff_hour: int) -> pl.DataFrame:
+def summarise_runs(runs: pl.DataFrame, cutoff_hour: int, standard: str = BY_DATE) -> pl.DataFrame:
     """One row per station, run_date and target_date: the daily values, and means over parts of the day.
 
     `_latest` is the mean over the hours that a snapshot's `_latest` covers.
@@ -51,7 +52,9 @@ def summarise_runs(runs: pl.DataFrame, cutoff_hour: int) -> pl.DataFrame:
         )
         .collect()
     )
-    days = daily_values(runs.select(*series, "time", *POLLUTANTS), by=series).drop("o3_1h")
+    days = daily_values(runs.select(*series, "time", *POLLUTANTS), series, standard).select(
+        *series, "date", *POLLUTANTS
+    )
     return (
         days.join(means, on=[*series, "date"])
         .filter(pl.any_horizontal(pl.col(POLLUTANTS).is_not_null()), pl.col("date") >= pl.col("run_date"))

@@ -28,7 +28,8 @@ def compare(
     forecasts: pl.DataFrame, others: Mapping[str, pl.DataFrame], daily: pl.DataFrame, rules: AqiRules
 ) -> pl.DataFrame:
     """FIGURES for the baselines that `forecasts` carry and for `others`, each row on the cases that both forecast."""
-    paired = pair({**with_baselines({PRODUCT: forecasts}, rules), **others}, daily, rules)
+    comparable = {name: rules.comparable(rows) for name, rows in others.items()}
+    paired = pair({**with_baselines({PRODUCT: forecasts}, rules), **comparable}, daily, rules)
     rows = []
     for rival in (name for name in paired.forecasts if name != PRODUCT):
         for pollutant in POLLUTANTS:

@@ -11,6 +11,7 @@ from aqcast.air.arithmetic import exact_mean
 from aqcast.air.daily import daily_values, with_published
 from aqcast.air.frames import READINGS
 from aqcast.air.hours import valid_values
+from aqcast.air.standards import BY_DATE
 from aqcast.air.variables import POLLUTANTS
 from aqcast.air.wind import with_wind_components
 
@@ -43,12 +44,13 @@ def known_at_cutoff(
 
 
 def take_snapshots(
-    readings: pl.DataFrame, flags: pl.DataFrame, published: pl.DataFrame, cutoff_hour: int
+    readings: pl.DataFrame, flags: pl.DataFrame, published: pl.DataFrame, cutoff_hour: int, standard: str = BY_DATE
 ) -> pl.DataFrame:
     """One row per station and issue date: `_yesterday`, its `_evening`, this `_morning` and the `_latest` hours."""
     hour = pl.col("time").dt.hour()
     yesterday, today = (known_by(readings, flags, cutoff_hour, days_later) for days_later in (1, 0))
-    days = with_published(daily_values(yesterday.select("station", "time", *POLLUTANTS)), published)
+    measured = daily_values(yesterday.select("station", "time", *POLLUTANTS), standard=standard)
+    days = with_published(measured, published, standard)
     parts = [
         days.select("station", pl.col(POLLUTANTS).name.suffix("_yesterday"), issue_date=pl.col("date") + DAY),
         _means(yesterday.filter(hour >= EVENING_FROM), "evening"),

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import polars as pl
 
-from aqcast.air.standards import LEVEL_COLOURS
+from aqcast.air.standards import level_of
 
 _COLUMNS, _WIDTH, _HEIGHT, _PLOT_TOP, _PLOT_HEIGHT = 3, 240, 150, 38, 88
 
@@ -26,7 +26,7 @@ def forecast_chart(forecasts: pl.DataFrame) -> str:
         _element(panel, "line", x1=12, x2=_WIDTH - 12, y1=floor, y2=floor, stroke="#bbb")
         pitch = (_WIDTH - 24) / len(days)
         for index, day in enumerate(days.iter_rows(named=True)):
-            x, colour = 12 + index * pitch + pitch / 5, LEVEL_COLOURS[day["level"] - 1]
+            x, colour = 12 + index * pitch + pitch / 5, level_of(day["standard"], day["level"]).colour
             top, mark, bottom = (floor - day[name] * per_unit for name in ("aqi_high", "aqi", "aqi_low"))
             _element(panel, "rect", x=x, y=top, width=14, height=bottom - top, rx=3, fill=colour, stroke="#777")
             _element(panel, "line", x1=x - 2, x2=x + 16, y1=mark, y2=mark, stroke="black", stroke_width=2)

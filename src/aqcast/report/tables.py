@@ -6,19 +6,24 @@ import polars as pl
 from rich.table import Table
 from rich.text import Text
 
-from aqcast.air.standards import LEVEL_NAMES
+from aqcast.air.standards import EDITIONS
 from aqcast.air.variables import DECIMALS, POLLUTANTS, VARIABLES
 
 
 def forecast_summary(forecasts: pl.DataFrame) -> pl.DataFrame:
     """The columns that a forecaster reads first, with headings for people."""
     labels = {name: VARIABLES[name].label for name in POLLUTANTS}
+    levels = {
+        f"{name} {number}": level.english
+        for name, edition in EDITIONS.items()
+        for number, level in enumerate(edition.levels, start=1)
+    }
     return forecasts.sort("station", "target_date").select(
         "station",
         pl.col("target_date").alias("date"),
         pl.col("aqi").alias("AQI"),
         pl.format("{}–{}", "aqi_low", "aqi_high").alias("80% range"),
-        pl.col("level").replace_strict(dict(enumerate(LEVEL_NAMES, start=1)), default=None),
+        pl.format("{} {}", "standard", "level").replace_strict(levels, default=None).alias("level"),
         pl.col("primary_pollutants").str.replace_many(labels).alias("primary"),
         pl.format("{}%", (pl.col("p_polluted") * 100).round().cast(pl.Int32)).alias("AQI>100"),
         *(

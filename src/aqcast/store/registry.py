@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from aqcast.air.standards import own_averaging
 from aqcast.errors import NoDataError, SettingsError, StoreError
 from aqcast.forecast.versions import FEATURE_VERSION, version_of
 from aqcast.home import Home
@@ -31,7 +32,9 @@ def model_file(home: Home, version: str) -> Path:
 
 def recipe(home: Home) -> str:
     """What a model's features depend on. A model made to another recipe cannot be used."""
-    return f"features {FEATURE_VERSION}, cutoff {home.settings.forecast.cutoff_hour:02}:00 {home.settings.timezone}"
+    settings = home.settings
+    peaks = "".join(f", highest {hours}-hour {name}" for name, hours in own_averaging(settings.standard).items())
+    return f"features {FEATURE_VERSION}, cutoff {settings.forecast.cutoff_hour:02}:00 {settings.timezone}{peaks}"
 
 
 def read_model_text(home: Home, version: str, train_date: date) -> str:
