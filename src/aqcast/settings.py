@@ -92,6 +92,12 @@ class OpenMeteo(_Section):
     calls_per_minute: float = Field(default=500, ge=1)
 
 
+class Advice(_Section):
+    name: str
+    above: int = Field(ge=0, lt=500)
+    days: int = Field(default=1, ge=1, le=30)
+
+
 class Settings(_Section):
     timezone: Zone = "Asia/Shanghai"
     standard: Annotated[str, AfterValidator(_known_standard)] = BY_DATE
@@ -104,6 +110,7 @@ class Settings(_Section):
     run: Run = Run()
     notify: Notify = Notify()
     open_meteo: OpenMeteo | None = None
+    advice: list[Advice] = [Advice(name="AQI > 200 × 2", above=200, days=2), Advice(name="AQI > 300", above=300)]
     sources: list[Source] = []
 
     @property

@@ -88,7 +88,7 @@ def tidied(sheet: Sheet) -> Sheet:
     is_header = pl.all_horizontal(pl.col(at).str.strip_chars_start("\ufeff").eq_missing(name) for at, name in named[:2])
     cells = cells.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()), ~is_header)
     units = [(cell or "").strip("()（）[]") for cell in cells.row(0)[1:]] if len(cells) else []
-    if any(units) and all(match_unit(unit) for unit in units if unit):
+    if any(map(match_unit, units)) and all(match_unit(unit) or not re.search(r"\d\d", unit) for unit in units):
         header = [
             f"{name} ({unit})" if match_unit(unit) else name for name, unit in zip(sheet.header, units, strict=True)
         ]
