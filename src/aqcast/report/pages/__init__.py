@@ -1,0 +1,1 @@
+"""Self-contained HTML pages with charts, in English or Chinese."""
