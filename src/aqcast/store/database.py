@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 import duckdb
 import polars as pl
 
+from aqcast.air.aqi import AqiRules
 from aqcast.errors import NoDataError, SettingsError, StoreError
 from aqcast.home import Home
 from aqcast.store.files import replacing
@@ -48,8 +49,8 @@ EVERYTHING = Span()
 class Database:
     """`by` names the column that a span's dates apply to; other keywords ask for equal values."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, zone: str) -> None:
-        self.connection, self.zone = connection, zone
+    def __init__(self, connection: duckdb.DuckDBPyConnection, zone: str, rules: AqiRules) -> None:
+        self.connection, self.zone, self.rules = connection, zone, rules
 
     def select(self, table: str, span: Span = EVERYTHING, by: str = "date", **equal: object) -> pl.DataFrame:
         condition, values = self._where(table, span, by, equal)
@@ -123,7 +124,7 @@ def open_database(home: Home, create: bool = False) -> Iterator[Database]:
                 connection.execute("SET enable_progress_bar = false; SET TimeZone = ?", [home.settings.timezone])
                 _migrate(connection, home)
                 connection.begin()
-                yield Database(connection, home.settings.timezone)
+                yield Database(connection, home.settings.timezone, home.settings.aqi_rules)
                 connection.commit()
         except duckdb.Error as error:
             if explanation := _explain(error, home):

@@ -1,0 +1,76 @@
+"""The forecasts with the forecaster's last word. The tables `forecasts` and `city_forecasts` stay the machine's."""
+
+from datetime import date
+from typing import Literal
+
+import polars as pl
+
+from aqcast.air.daily import city_values
+from aqcast.air.variables import POLLUTANTS
+from aqcast.forecast.outlook import LEVEL_CHANCES, PRIMARY_CHANCES, with_values
+from aqcast.store.database import Database, Span
+
+Place = Literal["station", "city"]
+VALUES = (*POLLUTANTS, "aqi", "level", "primary_pollutants", "standard")
+
+_PREFIX = {"station": "", "city": "city_"}
+_DAYS = ("issue_date", "target_date")
+_SIGNATURE = ("amended_by", "amended_reason")
+_AQI_SPREAD = ("aqi_low", "aqi_high", "p_polluted", *LEVEL_CHANCES, *PRIMARY_CHANCES)
+
+
+def final_forecasts(database: Database, issue_date: date, place: Place = "station") -> pl.DataFrame:
+    """A date's forecast as amended, with `amended_by`, `amended_reason` and `machine_aqi` empty on the other rows."""
+    return final_rows(database, Span(None, issue_date, issue_date), place)
+
+
+def final_rows(database: Database, span: Span, place: Place) -> pl.DataFrame:
+    """As `final_forecasts`, for some places over a span of issue dates."""
+    issued, amended = (
+        database.select(f"{_PREFIX[place]}forecasts", span, "issue_date"),
+        amended_rows(database, span, place),
+    )
+    untouched = issued.join(amended, on=[place, *_DAYS], how="anti")
+    return pl.concat([untouched, amended], how="diagonal").sort(place, *_DAYS)
+
+
+def amended_rows(database: Database, span: Span, place: Place) -> pl.DataFrame:
+    """Only the rows that amendments change. They lose the ranges and chances that were about other values."""
+    keys = [place, *_DAYS]
+    machine = database.select(f"{_PREFIX[place]}machine_forecasts", span, "issue_date")
+    said = database.select("amendments", Span(None, span.first, span.last), "issue_date", place=place, in_force=True)
+    said = said.select(pl.col("name").alias(place), *_DAYS, *VALUES, *_SIGNATURE)
+    if place == "city" and len(following := machine.join(said, on=keys, how="anti")):
+        said = pl.concat([said, _from_stations(database, following).select(said.columns)], how="vertical_relaxed")
+    stale_ranges = (
+        pl.when(pl.col(name) == pl.col(f"{name}_machine")).then(f"{name}_{end}").alias(f"{name}_{end}")
+        for name in POLLUTANTS
+        for end in ("low", "high")
+    )
+    return (
+        said.join(machine, on=keys, suffix="_machine")
+        .with_columns(*stale_ranges, **dict.fromkeys(_AQI_SPREAD))
+        .select(*machine.columns, *_SIGNATURE, machine_aqi="aqi_machine")
+        .cast(machine.schema)
+    )
+
+
+def _from_stations(database: Database, cities: pl.DataFrame) -> pl.DataFrame:
+    """These cities' days, made again from their stations' final forecasts."""
+    stations, rules = database.select("stations").select("station", "city"), database.rules
+    members = stations.join(cities, on="city", how="semi")["station"].to_list()
+    first, last = cities.select(first=pl.min("issue_date"), last=pl.max("issue_date")).row(0)
+    rows = final_rows(database, Span(members, first, last), "station")
+    signatures = (
+        rows.drop_nulls("amended_by")
+        .join(stations, on="station", maintain_order="left")
+        .group_by("city", *_DAYS)
+        .agg(
+            pl.col("amended_by").unique().sort().str.join(", "),
+            amended_reason=pl.format("{}: {}", "station", "amended_reason").str.join("; "),
+        )
+    )
+    means = city_values(rows, stations, _DAYS, rules.standard).join(cities, on=["city", *_DAYS], how="semi")
+    labels = means.select(*_DAYS, station="city")
+    indexed = with_values(labels, means.select(POLLUTANTS).to_numpy(), rules.for_cities(stations))
+    return indexed.rename({"station": "city"}).join(signatures, on=["city", *_DAYS])
