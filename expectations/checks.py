@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from aqcast.air.faults import pattern_statistics, zero_statistics
+from aqcast.air.faults import pattern_statistics
+from aqcast.air.faults.zeros import zero_statistics
 from aqcast.air.frames import READINGS, RUNS, with_floats
 from aqcast.air.hours import every_hour, valid_values
 from aqcast.air.variables import MEASURED, MODELLED

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from aqcast.air.variables import POLLUTANTS
-from aqcast.forecast.features import from_log
+from aqcast.forecast.features.scales import from_log
 from aqcast.forecast.model import READINGS_SHARE, Model
 from aqcast.forecast.prediction import uses_run
 

@@ -11,7 +11,7 @@ import lightgbm
 import numpy as np
 import polars as pl
 
-from aqcast.forecast.features import Inputs, inputs_for
+from aqcast.forecast.features.selection import Inputs, inputs_for
 
 FEWEST_DAYS_FOR_TREES = 28
 

@@ -4,6 +4,7 @@ Each sum here adds the same terms in the same order however much history was loa
 is the same to the last bit in training, in the daily run and in a backfill.
 """
 
+from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from aqcast.forecast.history import LONGEST_LEAD, LOOKBACK_DAYS, History
 
 Array = NDArray[np.floating]
+Columns = Iterator[tuple[str, Array]]
 
 _AGE = np.arange(LOOKBACK_DAYS)
 # The floor lets a station that has fallen silent drift to its mean over the whole lookback.
@@ -124,6 +126,19 @@ def first_known(*panels: Array) -> Array:
     for panel in panels[1:]:
         chosen = np.where(np.isnan(chosen), panel, chosen)
     return chosen
+
+
+def days_since(panel: Array) -> Array:
+    """Days since the last value, or NaN if the lookback holds none."""
+    day = np.arange(panel.shape[1], dtype=np.float32)[:, None]
+    since: Array = day - np.fmax.accumulate(np.where(np.isnan(panel), panel, day), axis=1)
+    return np.where(since < LOOKBACK_DAYS, since, np.float32("nan"))
+
+
+def last_known(panel: Array) -> Array:
+    since = days_since(panel)
+    day = np.arange(panel.shape[1])[:, None] - np.nan_to_num(since).astype(int)
+    return np.take_along_axis(panel, day, axis=1)
 
 
 def _trailing_mean(panel: Array, weights: Array) -> Array:

@@ -8,7 +8,8 @@ import polars as pl
 from aqcast.air.aqi import AqiRules, is_exempt
 from aqcast.air.frames import joined_names
 from aqcast.air.variables import POLLUTANTS
-from aqcast.forecast.features import CASE_KEYS, from_log, to_log
+from aqcast.forecast.features import CASE_KEYS
+from aqcast.forecast.features.scales import from_log, to_log
 from aqcast.forecast.model import Model, blend
 
 # From the best to the last resort. docs/forecasts.md says when each applies.
