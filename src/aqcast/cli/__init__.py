@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aqcast.cli import backups, models, overrides, pipeline, serve, status, tables
+from aqcast.cli import amend, backups, models, overrides, pipeline, serve, status, tables
 from aqcast.errors import AqcastError
 from aqcast.store.full_disk import disk_full_explained
 
@@ -26,6 +26,7 @@ for command in (
     pipeline.run,
     pipeline.backfill,
     serve.serve,
+    amend.amend,
     overrides.accept,
     overrides.reject,
     status.status,

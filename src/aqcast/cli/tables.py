@@ -2,19 +2,25 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from aqcast.cli.options import FromOption, HomeOption, StationsOption, ToOption
 
+if TYPE_CHECKING:
+    import polars as pl
+
+    from aqcast.home import Home
+    from aqcast.store.database import Span
+
 
 def export(
     table: Annotated[
-        str, typer.Argument(help="forecasts, hindcasts, daily, hourly, flags, scores; any other name lists them all.")
+        str, typer.Argument(help="forecasts, forecast_form, daily, hourly, scores; any other name lists them all.")
     ],
     out: Annotated[
-        Path | None, typer.Option(help="A .csv, .xlsx or .parquet file [default: CSV on standard output]")
+        Path | None, typer.Option(help="A .csv, .xlsx, .json or .parquet file [default: CSV on standard output]")
     ] = None,
     first: FromOption = None,
     last: ToOption = None,
@@ -31,13 +37,16 @@ def export(
     from aqcast.store.database import Span, open_database
     from aqcast.store.files import replacing
     from aqcast.store.scores import read_scores
-    from aqcast.store.tables import SCORES, read_table
+    from aqcast.store.tables import FORMS, SCORES, read_table
 
     if out:
         check_format(out)
     site, span = Home.at(home), Span(stations or None, first, last)
-    if table.lower() == SCORES:
+    table = table.lower().replace("-", "_")
+    if table == SCORES:
         rows = read_scores(site, span, [method] if method else [])
+    elif table in FORMS:
+        rows = _filled_form(site, FORMS[table], span)
     else:
         with open_database(site) as database:
             rows = read_table(database, table, span, method or PRODUCT)
@@ -47,6 +56,24 @@ def export(
     with replacing(out) as draft:
         write_table(rows, draft)
     print(f"Wrote {len(rows):,} rows to {out}", file=sys.stderr)
+
+
+def _filled_form(site: "Home", table: str, span: "Span") -> "pl.DataFrame":
+    """Without dates, a forecast form holds the latest issue."""
+    from dataclasses import replace
+
+    from aqcast.forecast.pairing import PRODUCT
+    from aqcast.report.forms import daily_form, forecast_form
+    from aqcast.store.amendments import latest_issue_date
+    from aqcast.store.database import open_database
+    from aqcast.store.tables import read_table
+
+    form = forecast_form if table.endswith("forecasts") else daily_form
+    with open_database(site) as database:
+        if form is forecast_form and not (span.first or span.last):
+            span = replace(span, first=latest_issue_date(database))
+        rows = read_table(database, table, span, PRODUCT)
+    return form(rows, "city" if table.startswith("city_") else "station", site.settings.standard)
 
 
 def verify(

@@ -1,13 +1,14 @@
-"""Writes a table as CSV, Excel or Parquet."""
+"""Writes a table as CSV, Excel, JSON or Parquet."""
 
 from pathlib import Path
 from typing import IO
 
 import polars as pl
+from rich.cells import cell_len
 
 from aqcast.errors import SettingsError
 
-FORMATS = (".csv", ".xlsx", ".parquet")
+FORMATS = (".csv", ".xlsx", ".json", ".parquet")
 _EXCEL_ROWS = 1_048_575
 _DECIMALS = 4
 
@@ -24,6 +25,8 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
             table.write_parquet(path)
         case ".xlsx":
             write_excel(table, path)
+        case ".json":
+            write_json(table, path)
         case _:
             with path.open("wb") as file:
                 # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
@@ -38,6 +41,12 @@ def write_csv(table: pl.DataFrame, file: IO[bytes], byte_order_mark: bool = Fals
     )
 
 
+def write_json(table: pl.DataFrame, path: Path) -> None:
+    """An array with an object for each row. Times keep the home's offset."""
+    times = pl.selectors.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S%:z")
+    table.with_columns(times, pl.col(pl.Float64).round(_DECIMALS)).write_json(path)
+
+
 def write_excel(table: pl.DataFrame, path: Path) -> None:
     import xlsxwriter
 
@@ -46,9 +55,13 @@ def write_excel(table: pl.DataFrame, path: Path) -> None:
     # Excel has no time zones, so times are the home's wall clock.
     table = table.with_columns(pl.selectors.datetime().dt.replace_time_zone(None), pl.col(pl.Float64).round(_DECIMALS))
     with xlsxwriter.Workbook(path, {"strings_to_formulas": False, "strings_to_urls": False}) as workbook:
+        sheet = workbook.add_worksheet()
+        # The options above do not cover text such as {=1+1}, which would become an array formula.
+        sheet.add_write_handler(str, type(sheet).write_string)
         table.write_excel(
             workbook,
-            dtype_formats={pl.Float64: "General", pl.Datetime: "yyyy-mm-dd hh:mm"},
-            column_widths=dict.fromkeys(table.columns, 120),
+            sheet,
+            dtype_formats={(pl.Float64, pl.Int64, pl.Int32, pl.Int16): "General", pl.Datetime: "yyyy-mm-dd hh:mm"},
+            column_widths={name: max(120, 9 * cell_len(name) + 30) for name in table.columns},
             freeze_panes=(1, 1),
         )

@@ -7,10 +7,12 @@ import polars as pl
 
 from aqcast.air.daily import city_values
 from aqcast.air.variables import POLLUTANTS
+from aqcast.errors import NoDataError
 from aqcast.forecast.outlook import LEVEL_CHANCES, PRIMARY_CHANCES, with_values
 from aqcast.store.database import Database, Span
 
 Place = Literal["station", "city"]
+AMENDABLE: dict[str, Place] = {"forecasts": "station", "city_forecasts": "city"}
 VALUES = (*POLLUTANTS, "aqi", "level", "primary_pollutants", "standard")
 
 _PREFIX = {"station": "", "city": "city_"}
@@ -53,6 +55,13 @@ def amended_rows(database: Database, span: Span, place: Place) -> pl.DataFrame:
         .select(*machine.columns, *_SIGNATURE, machine_aqi="aqi_machine")
         .cast(machine.schema)
     )
+
+
+def latest_issue_date(database: Database) -> date:
+    latest = database.select("issues")["issue_date"].max()
+    if not isinstance(latest, date):
+        raise NoDataError("no forecast has been issued yet; run `aqcast run`")
+    return latest
 
 
 def _from_stations(database: Database, cities: pl.DataFrame) -> pl.DataFrame:

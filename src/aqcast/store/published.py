@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from aqcast.home import Home
-from aqcast.store.database import Database, log_of, open_database, sql_text
+from aqcast.store.amendments import AMENDABLE, amended_rows
+from aqcast.store.database import EVERYTHING, Database, log_of, open_database, sql_text
 from aqcast.store.files import clear_abandoned_drafts, replacing
 from aqcast.store.tables import TABLES
 
@@ -40,8 +41,17 @@ def _copy_tables(database: Database, max_rows: int) -> None:
         query = sql_text("newest_left_out").format(table=name, dated_by=table.dated_by)
         left_out = execute(query, [max_rows]).fetchall()[0][0]
         condition, values = (f"{table.dated_by} > ?", [left_out]) if left_out else ("true", [])
-        execute(f"CREATE TABLE published.{name} AS FROM {name} WHERE {condition}", values)
+        execute(f"CREATE TABLE published.{name} AS FROM {_final(database, name)} WHERE {condition}", values)
         execute("INSERT INTO published.contents VALUES (?, ?, ?)", [name, left_out is None, left_out])
+
+
+def _final(database: Database, name: str) -> str:
+    """The table to copy: for forecasts, with the amended rows in place of the machine's."""
+    if name not in AMENDABLE:
+        return name
+    database.connection.register("amended", amended_rows(database, EVERYTHING, AMENDABLE[name]))
+    untouched = f"FROM {name} ANTI JOIN amended USING ({AMENDABLE[name]}, issue_date, target_date)"
+    return f"({untouched} UNION ALL BY NAME FROM amended)"
 
 
 def _fingerprint(home: Home) -> str:

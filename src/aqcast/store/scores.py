@@ -7,13 +7,16 @@ import polars as pl
 
 from aqcast.errors import NoDataError, SettingsError
 from aqcast.forecast.history import LONGEST_LEAD
+from aqcast.forecast.outlook import RANGE_COLUMNS
 from aqcast.forecast.pairing import BASELINES, PRODUCT, Paired, pair, with_baselines
 from aqcast.forecast.scores import GROUPINGS, score
 from aqcast.home import Home
+from aqcast.store.amendments import amended_rows
 from aqcast.store.database import Span, open_database
 from aqcast.store.tables import require_known
 
 SOURCES = ("forecasts", "hindcasts")
+AMENDED = "amended"
 _ALWAYS = (PRODUCT, *BASELINES)
 
 
@@ -23,7 +26,8 @@ def read_scores(
     """The scores of each source apart, with the first and last issue date that it has a case for."""
     tables = []
     for source in SOURCES:
-        paired = read_paired(home, source, span, methods if source == "hindcasts" else ())
+        rivals = [name for name in methods if name != AMENDED]
+        paired = read_paired(home, source, span, rivals if source == "hindcasts" else (), source == "forecasts")
         dates = paired.cases["issue_date"]
         tables.append(
             score(paired, by).select(
@@ -36,13 +40,19 @@ def read_scores(
     return pl.concat(tables)
 
 
-def read_paired(home: Home, source: str, span: Span, methods: Collection[str] = ()) -> Paired:
-    """One of SOURCES over a span of issue dates: the product, the baselines, and `methods` or else every rival."""
+def read_paired(
+    home: Home, source: str, span: Span, methods: Collection[str] = (), with_amended: bool = False
+) -> Paired:
+    """One of SOURCES over a span of issue dates: the product, the baselines, and `methods` or else every rival.
+
+    `with_amended` adds the method AMENDED, which has only the cases that a forecaster changed.
+    """
     if span.first and span.last and span.first > span.last:
         raise SettingsError(f"the range ends on {span.last}, before it starts on {span.first}")
     with open_database(home) as database:
         require_known(database, "station", span)
         rows = database.select(source, span, by="issue_date")
+        amended = amended_rows(database, span, "station") if with_amended else rows.clear()
         daily = database.select("daily", span.widened(timedelta(0), timedelta(days=LONGEST_LEAD)))
     forecaster = pl.col("forecaster") if source == "hindcasts" else pl.lit(PRODUCT)
     held = set(rows.select(forecaster.unique()).to_series())
@@ -54,6 +64,8 @@ def read_paired(home: Home, source: str, span: Span, methods: Collection[str] = 
     rivals = sorted(set(methods or held) - set(_ALWAYS))
     rules = home.settings.aqi_rules
     forecasts = {name: rows.filter(forecaster == name) for name in (*_ALWAYS, *rivals)}
+    if len(amended):
+        forecasts[AMENDED] = amended.drop(RANGE_COLUMNS)
     return pair(with_baselines(forecasts, rules), daily, rules)
 
 

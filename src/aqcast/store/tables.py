@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from aqcast.errors import NoDataError, SettingsError
+from aqcast.store.amendments import AMENDABLE, final_rows
 from aqcast.store.database import Database, Span
 
 
@@ -19,6 +20,9 @@ TABLES = {
     "hindcasts": _FORECAST,
     "city_forecasts": _FORECAST,
     "city_hindcasts": _FORECAST,
+    "machine_forecasts": _FORECAST,
+    "city_machine_forecasts": _FORECAST,
+    "amendments": Exported("issue_date", ("amendment_id",)),
     "hourly_forecasts": Exported("issue_date", ("issue_date", "time")),
     "contributions": Exported("issue_date", ("issue_date", "target_date", "pollutant", "factor")),
     "daily": Exported("date", ("date",)),
@@ -28,19 +32,35 @@ TABLES = {
     "overrides": Exported("date", ("override_id", "date", "time")),
     "revisions": Exported("coalesce(run_date, date, time::DATE)", ("load_id", "run_date", "date", "time", "variable")),
 }
+# Each of the centres' forms, with the table that fills it.
+FORMS = {
+    "forecast_form": "forecasts",
+    "city_forecast_form": "city_forecasts",
+    "daily_form": "daily",
+    "city_daily_form": "city_daily",
+}
 # Computed when asked for, by `store.scores`.
 SCORES = "scores"
 
 
 def read_table(database: Database, name: str, span: Span, method: str) -> pl.DataFrame:
-    name = name.lower().replace("-", "_")
     if name not in TABLES:
-        raise SettingsError(f"no table called {name!r}; choose from {', '.join([*TABLES, SCORES])}")
+        raise SettingsError(f"no table called {name!r}; choose from {', '.join([*TABLES, *FORMS, SCORES])}")
+    if name == "amendments":
+        return _amendments(database, span)
     place = "city" if name.startswith("city_") else "station"
     require_known(database, place, span)
+    if name in AMENDABLE:
+        return final_rows(database, span, AMENDABLE[name])
     equal = {"forecaster": method} if name.endswith("hindcasts") else {}
     rows = database.select(name, span, TABLES[name].dated_by, **equal)
     return rows.sort(place, *TABLES[name].order).select(place, pl.exclude(place, "forecaster"))
+
+
+def _amendments(database: Database, span: Span) -> pl.DataFrame:
+    """Stations and cities share this table, so the span's names may be either."""
+    rows = database.select("amendments", Span(None, span.first, span.last), "issue_date")
+    return rows.filter(span.has("name")).sort(TABLES["amendments"].order)
 
 
 def require_known(database: Database, place: str, span: Span) -> None:

@@ -1,0 +1,67 @@
+"""Records a forecaster's amendments. Nothing is overwritten: an undo is one more entry."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+import polars as pl
+
+from aqcast.air.variables import Limits
+from aqcast.errors import NoDataError, SettingsError
+from aqcast.forecast.amending import Change, changed
+from aqcast.store.amendments import VALUES, Place, final_rows, latest_issue_date
+from aqcast.store.database import Database, Span
+from aqcast.store.tables import require_known
+
+
+@dataclass(frozen=True)
+class Day:
+    """One place's forecast for one day. Without an issue date, it is the latest forecast's."""
+
+    place: Place
+    name: str
+    target_date: date
+    issue_date: date | None = None
+
+
+def record(
+    database: Database, day: Day, change: Change | None, reason: str, amended_by: str, limits: Mapping[str, Limits]
+) -> pl.DataFrame:
+    """Log the change, or with None an undo. Returns the final row before and after."""
+    if not reason.strip() or not amended_by.strip():
+        raise SettingsError("an amendment needs a reason, and the name of who made it")
+    before = _final_row(database, day)
+    key = {"place": day.place, "name": day.name, "issue_date": before["issue_date"][0], "target_date": day.target_date}
+    entry = key | {
+        "amendment_id": database.last_id("amendment_log", "amendment_id") + 1,
+        "action": "amend" if change else "undo",
+        "machine_aqi": before["machine_aqi" if before["amended_by"][0] else "aqi"][0],
+        "issue_id": before["issue_id"][0],
+        "amended_by": amended_by.strip(),
+        "amended_reason": reason.strip(),
+        "amended_at": datetime.now(UTC),
+    }
+    if change:
+        rules = database.rules.for_cities(database.select("stations")) if day.place == "city" else database.rules
+        entry |= changed(before.rename({day.place: "station"}), change, rules, limits).select(VALUES).row(0, named=True)
+    elif database.select("amendments", Span(), "issue_date", in_force=True, **key).is_empty():
+        raise NoDataError(
+            f"{day.place} {day.name} has no amendment of its own for {day.target_date} "
+            f"in the forecast of {key['issue_date']}; see `aqcast export amendments`"
+        )
+    database.insert("amendment_log", pl.DataFrame([entry]))
+    return pl.concat([before, _final_row(database, day)])
+
+
+def _final_row(database: Database, day: Day) -> pl.DataFrame:
+    require_known(database, day.place, Span([day.name]))
+    issued = day.issue_date or latest_issue_date(database)
+    rows = final_rows(database, Span([day.name], issued, issued), day.place)
+    if rows.is_empty():
+        raise NoDataError(f"no forecast was issued on {issued} for {day.name}; choose another --date")
+    if day.target_date not in rows["target_date"]:
+        raise NoDataError(
+            f"the forecast of {issued} goes from {rows['target_date'][0]} to {rows['target_date'][-1]}, "
+            f"so it has no {day.target_date}; choose another --target or --date"
+        )
+    return rows.filter(target_date=day.target_date)
