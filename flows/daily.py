@@ -14,6 +14,7 @@ from aqcast.tasks.daily_values import compute_daily_values
 from aqcast.tasks.forecasting import issue_forecast
 from aqcast.tasks.history import read_history
 from aqcast.tasks.publishing import publish
+from aqcast.tasks.reporting import try_bulletin
 from aqcast.tasks.run_page import write_run_page
 from aqcast.tasks.training import current_model
 from aqcast.tasks.waiting import wait_for_run
@@ -50,7 +51,9 @@ def daily(issue_date: date | None = None, home: str | None = None, wait: bool = 
     warn_of_heavy_pollution(site, forecasts)
     publish(site)
     status = write_run_page(site, day)
-    if arrivals.faults or forecasts["degraded"].any():
+    bulletin_fault = try_bulletin(site, day)
+    if arrivals.faults or bulletin_fault or forecasts["degraded"].any():
         causes = [f"{arrivals.fetch_fault}."] if arrivals.fetch_fault else []
+        causes += [bulletin_fault] if bulletin_fault else []
         return Completed(name="Degraded", message=" ".join(causes + status.advice), data=forecasts)
     return forecasts

@@ -1,12 +1,21 @@
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 from prefect import flow
 
 from aqcast.flows.daily import daily
 from aqcast.flows.dates import date_of_run
+from aqcast.flows.ingest import ingest
+from aqcast.forecast.rivals import OWN_METHOD
 from aqcast.home import Home
+from aqcast.store.database import Span
+from aqcast.tasks.backfill_plan import plan_windows
+from aqcast.tasks.hindcasts import write_hindcasts
 from aqcast.tasks.simulation import simulate_network
+
+REPLAYED_DAYS = 20
+# A larger demo is there to time the daily run, which two more trainings would hide.
+MOST_STATIONS_REPLAYED = 30
 
 
 @flow(name="demo")
@@ -15,4 +24,9 @@ def demo(home: str, stations: int = 6, days: int = 400, issue_date: date | None 
     site = Home.at(home)
     day = date_of_run(site, issue_date)
     simulate_network(site, stations, days, day, seed)
+    if stations <= MOST_STATIONS_REPLAYED and days >= 2 * REPLAYED_DAYS:
+        # Hindcasts give the bulletin something to score.
+        ingest([], home)
+        recent = Span(None, day - timedelta(days=REPLAYED_DAYS), day - timedelta(days=1))
+        write_hindcasts(site, plan_windows(site, recent, REPLAYED_DAYS, OWN_METHOD))
     return daily(day, home)

@@ -62,6 +62,13 @@ class Home:
     def models(self) -> Path:
         return self.path / "models"
 
+    @property
+    def reports(self) -> Path:
+        return self.path / "reports"
+
+    def bulletin(self, day: date) -> Path:
+        return self.reports / f"{day}.html"
+
     def date_of(self, moment: datetime) -> date:
         return moment.astimezone(ZoneInfo(self.settings.timezone)).date()
 

@@ -3,7 +3,7 @@
 import tomllib
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, ValidationError
 
@@ -98,6 +98,11 @@ class Advice(_Section):
     days: int = Field(default=1, ge=1, le=30)
 
 
+class Report(_Section):
+    language: Literal["en", "zh"] = "en"
+    keep_city_pages: int = Field(default=7, ge=1)
+
+
 class Settings(_Section):
     timezone: Zone = "Asia/Shanghai"
     standard: Annotated[str, AfterValidator(_known_standard)] = BY_DATE
@@ -109,6 +114,7 @@ class Settings(_Section):
     models: Models = Models()
     run: Run = Run()
     notify: Notify = Notify()
+    report: Report = Report()
     open_meteo: OpenMeteo | None = None
     advice: list[Advice] = [Advice(name="AQI > 200 × 2", above=200, days=2), Advice(name="AQI > 300", above=300)]
     sources: list[Source] = []

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aqcast.cli import amend, backups, models, overrides, pipeline, serve, status, tables
+from aqcast.cli import amend, backups, models, overrides, pipeline, report, serve, status, tables
 from aqcast.errors import AqcastError
 from aqcast.store.full_disk import disk_full_explained
 
@@ -30,6 +30,7 @@ for command in (
     overrides.accept,
     overrides.reject,
     status.status,
+    report.report,
     tables.verify,
     tables.export,
     tables.aqi,

@@ -30,9 +30,13 @@ def demo(
     path = _connect(home or Path(os.environ.get("AQCAST_HOME") or DEMO_HOME))
     from aqcast.cli.printing import print_forecast
     from aqcast.flows.demo import demo
+    from aqcast.home import Home
 
-    print_forecast(demo(path, stations, days, day, seed), note=": SIMULATED DATA")
+    forecasts = demo(path, stations, days, day, seed)
+    print_forecast(forecasts, note=": SIMULATED DATA")
     print(f"\nThe demo's home is {path}. Try `aqcast export daily --home {path}`.")
+    if (bulletin := Home.at(path).bulletin(forecasts["issue_date"][0])).exists():
+        print(f"Open the bulletin in a browser: {bulletin}")
 
 
 def ingest(

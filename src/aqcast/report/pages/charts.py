@@ -23,6 +23,12 @@ def line(name: str, x: Values, y: Values, colour: str | None = None, dashed: boo
     return _series("line", name, points(x, y), colour) | {"symbolSize": 5, "lineStyle": style} | options
 
 
+def hourly(name: str, start_ms: int, values: Sequence[float | None], colour: str) -> Chart:
+    """A line of consecutive hours. page.js adds their times, which would be most of the page's size."""
+    style = {"symbol": "none", "lineStyle": {"width": 1.3}, "hoursFrom": start_ms}
+    return _series("line", name, [], colour) | style | {"data": values}
+
+
 def band(name: str, x: Values, low: Values, high: Values, colour: str = BLUE) -> list[Chart]:
     """Two series that shade from `low` to `high`. Their axis must be of categories or times."""
     rows = points(x, low, high)
@@ -56,7 +62,7 @@ def plot(
     names = list(dict.fromkeys(one["name"] for one in series if one["name"]))
     has_legend = legend and len(names) > 1
     return {
-        "grid": {"left": 4, "right": 14, "top": 30 if y_name else 12, "bottom": 30 if has_legend else 4},
+        "grid": {"left": 0, "right": 8, "top": 10, "bottom": 30 if has_legend else 2, "outerBoundsMode": "same"},
         "legend": {"show": has_legend, "data": names, "bottom": 0, "type": "scroll", "itemWidth": 16, "itemHeight": 9},
         "tooltip": {"trigger": "item" if x in ("value", "log") else "axis"},
         "xAxis": _axis(x) | {"name": x_name, "nameLocation": "middle", "nameGap": 26},

@@ -13,6 +13,9 @@ function draw(box) {
     chart.resize();
   } else {
     const options = JSON.parse(box.nextElementSibling.textContent);
+    for (const series of [options.series ?? []].flat()) {
+      if (series.hoursFrom) series.data = series.data.map((value, hour) => [series.hoursFrom + hour * 3600e3, value]);
+    }
     const locale = document.documentElement.lang.startsWith("zh") ? "ZH" : "EN";
     chart = echarts.init(box, null, { renderer: "svg", locale });
     chart.setOption({ ...shared, ...options, tooltip: { confine: true, ...options.tooltip } });

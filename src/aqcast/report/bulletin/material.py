@@ -1,0 +1,43 @@
+"""What a bulletin is made from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+import polars as pl
+
+from aqcast.air.aqi import AqiRules
+from aqcast.forecast.advice import Rule
+from aqcast.forecast.pairing import Paired
+
+
+@dataclass(frozen=True, kw_only=True)
+class Material:
+    """Nothing observed here is labelled after the cutoff."""
+
+    day: date
+    cutoff_hour: int
+    rules: AqiRules
+    advice: Sequence[Rule]
+    simulated: bool
+    stations: pl.DataFrame
+    # These two are by kind of place: "station" and "city". Forecasts have `previous_aqi`, as issued the day before.
+    forecasts: dict[str, pl.DataFrame]
+    observed_days: dict[str, pl.DataFrame]
+    contributions: pl.DataFrame
+    # The raw run's value for each recent day, as it stood that morning.
+    past_runs: pl.DataFrame
+    # The hours from `hours_from`, as received and as the checks left them.
+    hours_from: date
+    readings: pl.DataFrame
+    valid_readings: pl.DataFrame
+    flags: pl.DataFrame
+    run_flags: pl.DataFrame
+    # "forecasts" or "hindcasts", and those beside what was then observed.
+    scored_source: str
+    scored: Paired
+
+    @property
+    def cutoff(self) -> datetime:
+        """The label of the last hour admitted, in local time."""
+        return datetime.combine(self.day, time(self.cutoff_hour))

@@ -1,0 +1,99 @@
+"""Reads what a date's bulletin shows, leaving out whatever came after its cutoff."""
+
+from datetime import date, timedelta
+from typing import Any
+
+import polars as pl
+
+from aqcast.air.frames import READINGS, RUNS
+from aqcast.air.variables import POLLUTANTS
+from aqcast.errors import NoDataError
+from aqcast.forecast.pairing import BASELINES, PRODUCT, Paired
+from aqcast.forecast.snapshots import first_cutoff, known_at_cutoff
+from aqcast.home import Home
+from aqcast.store.amendments import Place, final_forecasts
+from aqcast.store.database import Database, Span, open_database
+from aqcast.store.inputs import select_inputs
+from aqcast.store.scores import read_paired
+
+CALENDAR_DAYS = 364
+HOURLY_DAYS = 7
+SCORED_DAYS = 60
+# With fewer scored issue dates than this, hindcasts stand in if there are more of them.
+ENOUGH_ISSUES = 14
+PAST_RUN_DAYS = 14
+
+_DAY = timedelta(days=1)
+_OBSERVED: dict[Place, str] = {"station": "daily", "city": "city_daily"}
+
+
+def read_bulletin_tables(home: Home, day: date) -> dict[str, Any]:
+    """The fields of a bulletin's `Material` that come from the database."""
+    with open_database(home) as database:
+        _require_issue(database, day)
+        year = Span(None, day - CALENDAR_DAYS * _DAY, day - _DAY)
+        tables = {
+            "stations": database.select("stations"),
+            "forecasts": {place: _beside_previous(database, day, place) for place in _OBSERVED},
+            "observed_days": {
+                place: database.select(table, year).select(place, "date", "aqi", *POLLUTANTS)
+                for place, table in _OBSERVED.items()
+            },
+            "contributions": database.select("contributions", issue_date=day),
+            "past_runs": _past_runs(database, day),
+            **_hours(database, day, home.settings.forecast.cutoff_hour),
+        }
+    source, scored = "forecasts", _scored(home, "forecasts", day)
+    if _issues(scored) < ENOUGH_ISSUES and _issues(replayed := _scored(home, "hindcasts", day)) > _issues(scored):
+        source, scored = "hindcasts", replayed
+    return tables | {"scored_source": source, "scored": scored}
+
+
+def _require_issue(database: Database, day: date) -> None:
+    issued = database.select("issues")["issue_date"]
+    if not (issued == day).any():
+        latest = f"; the latest is of {issued.max()!s}" if len(issued) else ""
+        raise NoDataError(f"no forecast was issued for {day}{latest}. `aqcast run --date {day}` issues one.")
+
+
+def _beside_previous(database: Database, day: date, place: Place) -> pl.DataFrame:
+    previous = final_forecasts(database, day - _DAY, place).select(place, "target_date", previous_aqi="aqi")
+    return final_forecasts(database, day, place).join(
+        previous, on=[place, "target_date"], how="left", maintain_order="left"
+    )
+
+
+def _past_runs(database: Database, day: date) -> pl.DataFrame:
+    span = Span(None, day - PAST_RUN_DAYS * _DAY, day - _DAY)
+    sources = (
+        database.select("forecasts", span, "issue_date", lead_day=0),
+        database.select("hindcasts", span, "issue_date", lead_day=0, forecaster=PRODUCT),
+    )
+    columns = ["station", "target_date", *(f"raw_{name}" for name in POLLUTANTS)]
+    rows = pl.concat(database.rules.comparable(rows).select(columns) for rows in sources)
+    return rows.unique(["station", "target_date"], keep="first")
+
+
+def _hours(database: Database, day: date, cutoff_hour: int) -> dict[str, Any]:
+    span = Span(None, day - HOURLY_DAYS * _DAY, day)
+    is_admitted, is_known = (first_cutoff(pl.col(name), cutoff_hour) <= day for name in ("time", "known_at"))
+    readings = select_inputs(database, READINGS, span).filter(is_admitted)
+    flags = database.select("flags", span, kind=READINGS.name).filter(is_admitted, is_known)
+    return {
+        "hours_from": span.first,
+        "readings": readings,
+        "valid_readings": known_at_cutoff(readings, flags, day, cutoff_hour),
+        "flags": flags,
+        "run_flags": database.select("flags", span, "run_date", kind=RUNS.name),
+    }
+
+
+def _scored(home: Home, source: str, day: date) -> Paired:
+    paired = read_paired(home, source, Span(None, day - SCORED_DAYS * _DAY, day - _DAY), [PRODUCT])
+    was_over = paired.cases["target_date"] < day
+    methods = {name: rows.filter(was_over) for name, rows in paired.forecasts.items() if name in (PRODUCT, *BASELINES)}
+    return Paired(paired.cases.filter(was_over), paired.observed.filter(was_over), methods)
+
+
+def _issues(paired: Paired) -> int:
+    return paired.cases["issue_date"].n_unique()

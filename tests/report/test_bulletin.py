@@ -1,0 +1,183 @@
+import json
+import os
+import shutil
+from datetime import timedelta
+
+import polars as pl
+import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import sync_playwright
+
+from aqcast.errors import NoDataError
+from aqcast.flows.daily import daily
+from aqcast.home import Home
+from aqcast.report.bulletin import assembly
+from aqcast.store.database import open_database
+from aqcast.tasks.bulletin import write_bulletin
+from builders import TODAY, at, load, network, stored
+
+DAY = timedelta(days=1)
+SCRIPT, FORMULA, IMAGE = "<script>alert(1)</script>", "=1+1", "<img src=x onerror=alert(2)>"
+NAMES = (SCRIPT, FORMULA, IMAGE)
+CITY = "</script><b>城"
+
+
+@pytest.fixture(scope="module")
+def issued(server, tmp_path_factory):
+    """Forecasts of TODAY and the day before. One reading is impossible, and one station falls silent last evening."""
+    folder, frames = tmp_path_factory.mktemp("issued"), network(days=45)
+    names = dict(zip(frames["stations"]["station"], NAMES, strict=True))
+    frames = {kind: rows.with_columns(pl.col("station").replace(names)) for kind, rows in frames.items()}
+    frames["stations"] = frames["stations"].with_columns(city=pl.lit(CITY), name=None)
+    station, time = pl.col("station"), pl.col("time")
+    frames["readings"] = (
+        frames["readings"]
+        .filter((station != FORMULA) | (time <= at(TODAY - DAY, 21)))
+        .with_columns(pm25=pl.when(station == SCRIPT, time == at(TODAY - 2 * DAY, 12)).then(7777).otherwise("pm25"))
+    )
+    load(folder, **frames)
+    for day in (TODAY - DAY, TODAY):
+        daily(day, str(folder))
+    return folder
+
+
+@pytest.fixture
+def site(issued, tmp_path):
+    return Home.at(shutil.copytree(issued, tmp_path / "home"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+def read(path):
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+
+
+def text(page, selector):
+    return " ".join(" ".join(part.text for part in page.select(selector)).split())
+
+
+def cells(page, name):
+    return next(row for row in page.select(".row") if text(row, ".place b") == name).select(".day")
+
+
+def change(site, sql):
+    with open_database(site) as database:
+        database.connection.execute(sql)
+
+
+def test_the_daily_run_writes_the_issued_figures_and_their_change(issued):
+    path = Home.at(issued).bulletin(TODAY)
+    page, rows = read(path), stored(issued, "forecasts").filter(station=SCRIPT, target_date=TODAY + DAY)
+    before, now = rows.sort("issue_date").iter_rows(named=True)
+    tomorrow, moved = cells(page, SCRIPT)[1], now["aqi"] - before["aqi"]
+    assert text(tomorrow, ".level b") == f"{now['aqi_low']}–{now['aqi_high']}"
+    assert f"AQI {now['aqi']} {'▲' if moved > 0 else '▼' if moved else '±'}{abs(moved)}" in tomorrow.text
+    assert "readings only" in cells(page, SCRIPT)[3].text
+    assert len(cells(page, CITY)) == 4
+    assert f"The last valid reading is of Tue 14 May, 21:00: {FORMULA}" in text(page, ".notice")
+    assert "Values outside the limits" in text(page, "#data tr:has(.up)")
+    assert "as issued" in text(page, "#skill")
+    assert not page.select(".simulated")
+    assert path.stat().st_size < 3_000_000
+
+
+def test_a_past_bulletin_shows_nothing_from_after_its_cutoff(site):
+    before = write_bulletin(site, TODAY - DAY).read_text(encoding="utf-8")
+    change(site, f"UPDATE readings SET pm25 = 432 WHERE time > '{at(TODAY - DAY, 7)}'")
+    change(site, f"UPDATE daily SET pm25 = 432, aqi = 455 WHERE date >= '{TODAY - DAY}'")
+    assert write_bulletin(site, TODAY - DAY).read_text(encoding="utf-8") == before
+    assert "No earlier forecast can be scored" in before
+
+
+def test_hindcasts_that_stand_in_are_called_so(site):
+    change(
+        site,
+        """INSERT INTO hindcasts BY NAME
+        SELECT * EXCLUDE (issue_id, issued_at) REPLACE (issue_date - 5 AS issue_date, target_date - 5 AS target_date),
+        'lightgbm' AS forecaster FROM forecasts""",
+    )
+    assert "These are hindcasts" in text(read(write_bulletin(site, TODAY)), "#skill .notice")
+
+
+def test_heavy_pollution_brings_the_rules_and_the_groups_at_risk(site):
+    heavy = "UPDATE issued_forecasts SET aqi = 250, level = 5, pm25 = 200, primary_pollutants = 'pm25' WHERE"
+    change(
+        site, "UPDATE issued_forecasts SET aqi = 40, level = 1; UPDATE issued_city_forecasts SET aqi = 40, level = 1"
+    )
+    change(site, f"{heavy} station = '{SCRIPT}' AND lead_day IN (1, 2)")
+    change(site, f"{heavy} station = '{FORMULA}' AND lead_day = 3")
+    page = read(write_bulletin(site, TODAY))
+    assert f"{SCRIPT}, from Thu 16 May" in text(page, ".alarm")
+    assert f"too short to tell: {FORMULA}, from Sat 18 May" in text(page, "#rules")
+    assert "#99004c" in cells(page, SCRIPT)[1].select_one(".level")["style"]
+    assert "heart" in text(page, "#health")
+    assert "asthma" not in text(page, "#health")
+
+
+def test_a_large_network_gets_an_index_and_pages_that_share_the_library(site, monkeypatch):
+    monkeypatch.setattr(assembly, "MOST_STATIONS_ON_A_PAGE", 2)
+    (site.path / "aqcast.toml").write_text('[report]\nlanguage = "zh"\nkeep_city_pages = 1\n')
+    site = Home.at(site.path)
+    write_bulletin(site, TODAY - DAY)
+    index = read(write_bulletin(site, TODAY))
+    paths = [site.reports / link["href"] for link in index.select(".place a")]
+    assert "空气质量预报" in index.title.text
+    assert {option.text for path in paths for option in read(path).select("option")} == set(NAMES)
+    for path in paths:
+        assert path.stat().st_size < 200_000
+        assert (path.parent / read(path).select_one("script[src]")["src"]).is_file()
+    assert {path.name for path in site.reports.iterdir()} == {f"{TODAY - DAY}.html", f"{TODAY}.html", str(TODAY)}
+
+
+def test_a_date_with_no_forecast_names_the_latest(issued):
+    with pytest.raises(NoDataError, match=f"the latest is of {TODAY}"):
+        write_bulletin(Home.at(issued), TODAY + DAY)
+
+
+def test_a_bulletin_that_cannot_be_written_does_not_fail_the_forecast(home):
+    (home / "reports").write_text("in the way")
+    state = daily(TODAY, str(home), return_state=True)
+    assert (state.name, state.is_completed()) == ("Degraded", True)
+    assert "The bulletin was not written" in state.message
+    assert len(stored(home, "forecasts")) == 12
+
+    (home / "reports").unlink()
+    assert "SIMULATED" in text(read(write_bulletin(Home.at(home), TODAY)), ".simulated")
+
+
+@pytest.mark.parametrize(("language", "width"), [("en", 360), ("zh", 1280)])
+def test_in_a_browser_charts_are_drawn_and_names_stay_text(site, browser, language, width):
+    address = write_bulletin(site, TODAY, language).as_uri()
+    page, requests, faults = browser.new_page(viewport={"width": width, "height": 800}), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error.message))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.goto(address)
+    assert set(page.locator(".row:not(.dates) .place b").all_inner_texts()) == {CITY, *NAMES}
+
+    for name in (FORMULA, SCRIPT):
+        page.locator("#why select").select_option(label=name)
+        page.wait_for_function(
+            "[...document.querySelectorAll('.chart')].every(box => !box.clientWidth || box.querySelector('svg path'))"
+        )
+        assert page.locator(".chart:visible").count() == 17
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("#data .chart:visible").first.locator("path[fill='#c62828']").count() >= 1
+
+    station_map = page.locator("#map .chart")
+    marks = json.loads(page.locator("#map script").text_content())["series"][0]["data"]
+    assert len(marks) == 3
+    for number, mark in enumerate(marks):
+        action = {"type": "showTip", "seriesIndex": 0, "dataIndex": number}
+        station_map.evaluate("(box, action) => echarts.getInstanceByDom(box).dispatchAction(action)", action)
+        assert mark["name"] in station_map.locator("> div").last.text_content()
+    assert page.locator("img").count() == 0
+    assert (requests, faults) == ([address], [])
