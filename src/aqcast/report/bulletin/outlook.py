@@ -1,7 +1,7 @@
 """The first screen: each place's coming days, what to do about them, and what they rest on."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -57,7 +57,7 @@ class Outlook:
         return [max(cells, key=lambda cell: (cell and cell["aqi"]) or 0) for cells in columns]
 
     def worst(self, places: Sequence[Place]) -> Row | None:
-        rated = (row | {"name": place[1]} for place in places for row in self.days[place] if row["aqi"] is not None)
+        rated = (row for row in self._named_days(places) if row["aqi"] is not None)
         row = max(rated, key=lambda row: row["aqi"], default=None)
         return row and self._cell(row) | {"day": wording.day_name(self.t, row["target_date"])}
 
@@ -96,11 +96,13 @@ class Outlook:
 
     def amendments(self, places: Sequence[Place]) -> list[Row]:
         return [
-            row | {"name": place[1], "day": wording.day_name(self.t, row["target_date"])}
-            for place in places
-            for row in self.days[place]
+            row | {"day": wording.day_name(self.t, row["target_date"])}
+            for row in self._named_days(places)
             if row["amended_by"] is not None
         ]
+
+    def _named_days(self, places: Sequence[Place]) -> Iterator[Row]:
+        return (row | {"name": place[1]} for place in places for row in self.days[place])
 
     def _faults(self, place: Place) -> list[str]:
         t, days = self.t, self.days[place]
