@@ -8,6 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
 
+from aqcast.cli.amend import amend
 from aqcast.errors import NoDataError
 from aqcast.flows.daily import daily
 from aqcast.home import Home
@@ -119,6 +120,15 @@ def test_heavy_pollution_brings_the_rules_and_the_groups_at_risk(site):
     assert "#99004c" in cells(page, SCRIPT)[1].select_one(".level")["style"]
     assert "heart" in text(page, "#health")
     assert "asthma" not in text(page, "#health")
+
+
+def test_an_amended_day_is_shown_as_such_with_the_machines_figure(site):
+    machine = stored(site.path, "forecasts").filter(station=SCRIPT, issue_date=TODAY, lead_day=1)["aqi"].item()
+    amend(TODAY + DAY, IMAGE, SCRIPT, pm25=250, by="duty", home=site.path)
+    page = read(write_bulletin(site, TODAY))
+    assert text(cells(page, SCRIPT)[1], ".level, .amended") == "300 Heavy pollution Amended"
+    assert cells(page, CITY)[1].select(".amended")
+    assert f"AQI {machine} → 300. {IMAGE} (duty)" in text(page, "#amendments")
 
 
 def test_a_large_network_gets_an_index_and_pages_that_share_the_library(site, monkeypatch):
