@@ -1,6 +1,7 @@
 import json
 import shutil
 from datetime import date, timedelta
+from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -48,7 +49,9 @@ def amended(home, place="station"):
 def test_the_forecaster_has_the_last_word_and_the_machines_row_is_kept(aqcast, home, places):
     machine = table(home, "forecasts").filter(station=places[0], target_date=TOMORROW).row(0, named=True)
     words = ("--station", places[0], "--target", TOMORROW, "--pm25", 250, "--reason", "smoke", "--by", "duty")
-    assert "300" in aqcast("amend", *words, home=home).stdout
+    said, bulletin = aqcast("amend", *words, home=home).stdout.split("Rewrote the bulletin: ")
+    assert "300" in said
+    assert "smoke (duty)" in Path(bulletin.strip()).read_text(encoding="utf-8")
 
     row = amended(home).row(0, named=True)
     assert (row["aqi"], row["level"], row["primary_pollutants"]) == (300, 5, "pm25")
