@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aqcast.cli import amend, backups, models, overrides, pipeline, report, serve, status, tables
+from aqcast.cli import amend, backups, models, overrides, pipeline, report, serve, status, studies, tables
 from aqcast.errors import AqcastError
 from aqcast.store.full_disk import disk_full_explained
 
@@ -38,6 +38,7 @@ for command in (
     backups.restore,
 ):
     app.command()(command)
+app.add_typer(studies.app, name="study")
 app.add_typer(models.app, name="models")
 
 

@@ -1,0 +1,7 @@
+"""`aqcast study`: each study stores its result in the database and writes a page."""
+
+import typer
+
+app = typer.Typer(
+    help="Study the weather types, the drivers of pollution, or its Bayesian network.", no_args_is_help=True
+)
