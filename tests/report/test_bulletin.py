@@ -129,6 +129,7 @@ def test_an_amended_day_is_shown_as_such_with_the_machines_figure(site):
     assert text(cells(page, SCRIPT)[1], ".level, .amended") == "300 Heavy pollution Amended"
     assert cells(page, CITY)[1].select(".amended")
     assert f"AQI {machine} → 300. {IMAGE} (duty)" in text(page, "#amendments")
+    assert text(page, "#why").count("Amended to 250 by the forecaster.") == 1
 
 
 def test_a_large_network_gets_an_index_and_pages_that_share_the_library(site, monkeypatch):
@@ -172,6 +173,8 @@ def test_in_a_browser_charts_are_drawn_and_names_stay_text(site, browser, langua
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.goto(address)
     assert set(page.locator(".row:not(.dates) .place b").all_inner_texts()) == {CITY, *NAMES}
+
+    assert page.evaluate("[...document.querySelectorAll('.day')].every(day => day.scrollWidth <= day.clientWidth)")
 
     for name in (FORMULA, SCRIPT):
         page.locator("#why select").select_option(label=name)

@@ -35,6 +35,7 @@ class Reasons:
             days = days.join(rows, on=["station", "target_date"], how="left")
         series = days.sort("target_date").group_by("station").agg(pl.exclude("target_date"))
         self._series = series.rows_by_key("station", named=True, unique=True)
+        self._amended = set(forecasts.filter(target_date=explained).drop_nulls("amended_by")["station"])
         factors = material.contributions.filter(target_date=explained).sort(pl.col("effect").abs(), descending=True)
         self._factors = factors.rows_by_key(["station", "pollutant"], named=True)
 
@@ -66,6 +67,9 @@ class Reasons:
         forecast, raw = (self._series[station][column][self._explained] for column in (name, f"raw_{name}"))
         if forecast is None:
             return ""
+        # An amended value has lost its range, and the machine's factors do not explain it.
+        if station in self._amended and self._series[station][f"{name}_low"][self._explained] is None:
+            return t("said_amended", forecast=number(forecast, decimals))
         text = t(
             "said_alone" if raw is None else "said", forecast=number(forecast, decimals), raw=number(raw, decimals)
         )
