@@ -10,6 +10,7 @@ from aqcast.forecast.scores import score
 from aqcast.home import Home
 from aqcast.report.status import Health, Status
 from aqcast.store.alerts import read_alerts
+from aqcast.store.amendments import final_forecasts
 from aqcast.store.database import Span, open_database
 from aqcast.store.model_health import model_warnings
 from aqcast.store.scores import read_paired
@@ -37,7 +38,7 @@ def read_status(home: Home, day: date) -> Status:
     with open_database(home) as database:
         issues = database.select("latest_issues", Span(last=day), by="issue_date")
         shown = issues.select(pl.max("issue_date")).item() or day
-        forecasts = database.select("forecasts", Span(None, shown, shown), by="issue_date")
+        forecasts = final_forecasts(database, shown)
         coverage = database.select("coverage")
         flags = database.select("flags", Span(None, day - _DAY, day), by="coalesce(run_date, date)")
         newest_hour = database.select(READINGS.name, Span(None, day - _DAY, day), by="time")["time"].max()

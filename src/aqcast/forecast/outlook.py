@@ -1,5 +1,9 @@
 """Turns an ensemble into the forecast table: issued values, their AQI, ranges and probabilities."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import polars as pl
 
@@ -7,7 +11,9 @@ from aqcast.air.aqi import IAQI_COLUMNS, AqiRules, is_exempt
 from aqcast.air.daily import city_values
 from aqcast.air.standards import LEVEL_TOPS, POLLUTED_ABOVE, newest
 from aqcast.air.variables import DECIMALS, POLLUTANTS
-from aqcast.forecast.prediction import Ensemble
+
+if TYPE_CHECKING:  # it brings LightGBM, which readers of issued forecasts do without
+    from aqcast.forecast.prediction import Ensemble
 
 RANGE_COVERAGE = 0.8
 RANGE_COLUMNS = tuple(f"{name}_{end}" for name in POLLUTANTS for end in ("low", "high"))

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
-from scipy.signal import lfilter
+import scipy  # loads scipy.signal on first use, which spares those who want only PREFIX
 
 from aqcast.air.variables import DECIMALS, POLLUTANTS, WEATHER
 
@@ -72,7 +72,7 @@ def _station_list(random: np.random.Generator, number: int, count: int) -> pl.Da
 def _wander(random: np.random.Generator, length: int, hours: float) -> np.ndarray:
     """Smooth noise of unit variance that forgets itself over about `hours`."""
     keep, warm_up = np.exp(-2 / hours), int(4 * hours)
-    smooth = lfilter([1], [1, -2 * keep, keep**2], random.normal(size=length + warm_up))[warm_up:]
+    smooth = scipy.signal.lfilter([1], [1, -2 * keep, keep**2], random.normal(size=length + warm_up))[warm_up:]
     return np.asarray(smooth * np.sqrt((1 - keep**2) ** 3 / (1 + keep**2)))
 
 
@@ -90,7 +90,7 @@ def _air(systems: np.ndarray, times: pl.Series) -> _Fields:
     mixing = (650 + 180 * summer) * np.exp(0.6 * afternoon + 0.25 * windy)
 
     def lingering(source: np.ndarray, hours: float) -> np.ndarray:
-        return np.asarray(lfilter([1 / hours], [1, 1 / hours - 1], source - source[0]) + source[0])
+        return np.asarray(scipy.signal.lfilter([1 / hours], [1, 1 / hours - 1], source - source[0]) + source[0])
 
     trapped = (1400 / (wind * mixing)) ** 0.6 / (1 + rain)
     traffic = 0.7 + 0.6 * np.exp(-(((hour - 8) / 2) ** 2)) + 0.6 * np.exp(-(((hour - 18) / 2.5) ** 2))
