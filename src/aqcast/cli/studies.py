@@ -2,6 +2,9 @@
 
 import typer
 
+from aqcast.cli.bayes import bayes
+
 app = typer.Typer(
     help="Study the weather types, the drivers of pollution, or its Bayesian network.", no_args_is_help=True
 )
+app.command()(bayes)
