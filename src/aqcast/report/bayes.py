@@ -40,6 +40,10 @@ def _label(t: Words, node: str) -> str:
     return t.get(node, VARIABLES[node].label if node in VARIABLES else node)
 
 
+def _labels(t: Words, joined: str | None) -> str | None:
+    return joined and t("comma").join(_label(t, node) for node in joined.split("+"))
+
+
 def _period(t: Words, study: BayesStudy, period: str) -> dict[str, charts.Chart]:
     network = study.networks[period]
     ranked = sorted(network.bits, key=lambda name: -network.bits[name])
@@ -104,8 +108,7 @@ def _outcomes(t: Words, scored: pl.DataFrame) -> charts.Chart:
 def _latest(t: Words, forecasts: pl.DataFrame) -> tuple[list[str], list[list[Any]]]:
     newest = forecasts.filter(pl.col("target_date") == pl.col("target_date").max()).head(_MOST_STATIONS)
     rows = [
-        [row["station"], row["target_date"], *(f"{row[name]:.0%}" for name in CHANCES)]
-        + [t("comma").join(_label(t, name) for name in row["predictors"].split("+")) if row["predictors"] else None]
+        [row["station"], row["target_date"], *(f"{row[name]:.0%}" for name in CHANCES), _labels(t, row["predictors"])]
         for row in newest.iter_rows(named=True)
     ]
     return [t("station"), t("date"), *(t(f"level_{number + 1}") for number in range(CLASSES)), t("from")], rows
