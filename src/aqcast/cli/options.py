@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -30,3 +30,4 @@ ToOption = Annotated[date | None, date_option("--to", "The last date.")]
 StationsOption = Annotated[
     list[str] | None, typer.Option("--station", help="Only this station; repeatable [default: all]")
 ]
+LanguageOption = Annotated[Literal["zh", "en"] | None, typer.Option(help="[default: the setting, else en]")]
