@@ -10,7 +10,7 @@ from aqcast.report.bulletin.wording import badge, pollutant_names
 from aqcast.report.pages import charts
 from aqcast.report.pages.rendering import number, percent, render_page
 from aqcast.report.pages.translation import Words
-from aqcast.report.weather_wording import named_type, weather_heading
+from aqcast.report.weather_wording import description, named_type, weather_heading
 from aqcast.studies.weather_types import SECTORS, TOGETHER, WeatherStudy
 
 _SPEED_COLOURS = ("#b9d5ec", "#5c9bd1", "#124f88")
@@ -30,14 +30,16 @@ def _station(t: Words, study: WeatherStudy, standard: str) -> dict[str, Any]:
     trials = study.trials.filter(variable=TOGETHER)
     has_roses = "wind_direction" in names and len(study.roses)
     return {
-        "period": t("period", hours=study.types["hours"].sum(), first=types[0]["first_date"], last=types[0]["last_date"]),
+        "period": t(
+            "period", hours=study.types["hours"].sum(), first=types[0]["first_date"], last=types[0]["last_date"]
+        ),
         "lacking": t("comma").join(t(name) for name in WEATHER if name not in names),
         "headings": [t("type_heading"), t("share"), *weather, t("mean_aqi"), t("polluted"), t("primary")],
         "rows": [_row(t, row, names) for row in types],
         "agreement": _agreement(t, study.days),
         "spread": _spread(study.types, labels) if len(study.levels) else None,
         "levels": _levels(t, study.levels, labels, standard),
-        "roses": [(named_type(t, row), _rose(t, study.roses, row["type"])) for row in types] if has_roses else [],
+        "roses": [_named_rose(t, study.roses, row) for row in types if has_roses],
         "classes": [(weather_heading(t, name), _classes(t, study.classes.filter(variable=name))) for name in names],
         "trials": [(t(score), _trials(trials, score)) for score in ("sse", "davies_bouldin")],
     }
@@ -75,6 +77,10 @@ def _levels(t: Words, levels: pl.DataFrame, labels: list[str], standard: str) ->
     chart = charts.plot(*series, x=labels)
     chart["yAxis"]["max"] = 100
     return chart
+
+
+def _named_rose(t: Words, roses: pl.DataFrame, row: dict[str, Any]) -> tuple[str, str, charts.Chart]:
+    return t("type", type=row["type"]), description(t, row["traits"]), _rose(t, roses, row["type"])
 
 
 def _rose(t: Words, roses: pl.DataFrame, of_type: int) -> charts.Chart:

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from aqcast.air.frames import READINGS, RUNS
+from aqcast.air.hours import valid_values
 from aqcast.air.variables import POLLUTANTS
 from aqcast.errors import NoDataError
 from aqcast.forecast.pairing import BASELINES, PRODUCT, Paired
@@ -15,6 +16,8 @@ from aqcast.store.amendments import Place, final_forecasts
 from aqcast.store.database import Database, Span, open_database
 from aqcast.store.inputs import select_inputs
 from aqcast.store.scores import read_paired
+from aqcast.studies.run_types import types_of_run
+from aqcast.studies.weather_hours import freshest
 
 CALENDAR_DAYS = 364
 HOURLY_DAYS = 7
@@ -41,6 +44,7 @@ def read_bulletin_tables(home: Home, day: date) -> dict[str, Any]:
             },
             "contributions": database.select("contributions", issue_date=day),
             "past_runs": _past_runs(database, day),
+            "weather_types": _weather_types(database, day, home.settings.forecast.cutoff_hour),
             **_hours(database, day, home.settings.forecast.cutoff_hour),
         }
     source, scored = "forecasts", _scored(home, "forecasts", day)
@@ -72,6 +76,16 @@ def _past_runs(database: Database, day: date) -> pl.DataFrame:
     columns = ["station", "target_date", *(f"raw_{name}" for name in POLLUTANTS)]
     rows = pl.concat(database.rules.comparable(rows).select(columns) for rows in sources)
     return rows.unique(["station", "target_date"], keep="first")
+
+
+def _weather_types(database: Database, day: date, cutoff_hour: int) -> pl.DataFrame:
+    """Only from studies that ended by the cutoff. Yesterday's run stands in where today's is missing."""
+    types = database.select("weather_types").filter(first_cutoff(pl.col("last_hour"), cutoff_hour) <= day)
+    span = Span(types["station"].unique().to_list(), day - _DAY, day)
+    flags = database.select("flags", span, "run_date", kind=RUNS.name)
+    run = freshest(valid_values(select_inputs(database, RUNS, span), flags, RUNS.keys))
+    days = types_of_run(run, types, database.select("weather_scales"))
+    return days.join(types.select("station", "type", "traits"), on=["station", "type"])
 
 
 def _hours(database: Database, day: date, cutoff_hour: int) -> dict[str, Any]:

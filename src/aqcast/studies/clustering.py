@@ -23,7 +23,7 @@ def cluster(points: np.ndarray) -> tuple[np.ndarray, pl.DataFrame]:
 def try_each_k(points: np.ndarray) -> pl.DataFrame:
     """`sse` is per row."""
     rows = []
-    for k in range(1, min(MOST_CLUSTERS, len(np.unique(points, axis=0))) + 1):
+    for k in range(1, min(MOST_CLUSTERS, len(points) - 1, len(np.unique(points, axis=0))) + 1):
         fit = KMeans(k, n_init=2, random_state=0).fit(points)
         rows.append((k, fit.inertia_ / len(points), davies_bouldin_score(points, fit.labels_) if k > 1 else None))
     return pl.DataFrame(rows, {"k": pl.Int32, "sse": pl.Float64, "davies_bouldin": pl.Float64}, orient="row")

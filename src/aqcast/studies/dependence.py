@@ -45,7 +45,7 @@ def partial_correlations(weather: np.ndarray, y: np.ndarray, hour: np.ndarray) -
     both = (both - both.mean(axis=1, keepdims=True)) / both.std(axis=1, keepdims=True)
     products, count, found = both @ both.T, weather.shape[1], []
     for column in range(count):
-        others, pair = np.delete(np.arange(count), column), [column, count]
+        others, pair = np.delete(np.arange(count), column), np.array([column, count])
         slopes, _, rank, _ = np.linalg.lstsq(products[np.ix_(others, others)], products[np.ix_(others, pair)])
         left = both[pair] - slopes.T @ both[others]
         is_explained = left.var(axis=1).min() < _LEAST_VARIANCE

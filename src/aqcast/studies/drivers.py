@@ -15,6 +15,7 @@ from aqcast.studies.dependence import correlation, distance_correlation, grey_gr
 from aqcast.studies.weather_hours import DIRECTION, LEAST_HOURS, complete_hours, dated, freshest, with_direction
 
 SAMPLED_HOURS = 300
+_COPY_ABOVE = 0.9999
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def study_drivers(hours: pl.DataFrame, runs: pl.DataFrame) -> DriversStudy:
         candidates = [name for name in variables if name not in (*POLLUTANTS, "wind_direction")]
         try:
             rows, names = complete_hours(with_direction(rows), [*candidates, *DIRECTION])
-            pairs = dated(relate(rows, names), rows)
+            pairs = dated(relate(rows, _without_copies(rows, names)), rows)
         except NoDataError as error:
             left_out[source] = str(error)
             continue
@@ -55,6 +56,12 @@ def relate(hours: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
         rows += [_pair(hours, one, other) for one, other in combinations(names, 2)]
     rank = pl.col("grey_grade").rank("min", descending=True).over("against")
     return pl.DataFrame(rows, infer_schema_length=None).fill_nan(None).with_columns(grey_rank=rank)
+
+
+def _without_copies(hours: pl.DataFrame, names: Sequence[str]) -> list[str]:
+    """A run may give one variable as a multiple of another. Holding either fixed would hide both."""
+    r = np.atleast_2d(np.corrcoef(hours.select(names).to_numpy().T))
+    return [name for index, name in enumerate(names) if not (np.abs(r[index, :index]) > _COPY_ABOVE).any()]
 
 
 def _against_pollutant(hours: pl.DataFrame, names: Sequence[str], pollutant: str) -> Iterator[dict[str, Any]]:

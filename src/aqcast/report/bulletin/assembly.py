@@ -36,7 +36,7 @@ class Group:
 
 def bulletin_files(material: Material, language: str) -> Iterator[tuple[str, str]]:
     """Each file's path under reports/, with its text."""
-    t, day = Words(language, "bulletin"), material.day
+    t, day = Words(language, "bulletin", "weather"), material.day
     outlook, readings, positions = Outlook(material, t), Readings(material, t), Positions(material.stations)
     groups = list(_groups(material, outlook, t))
     issue = material.forecasts["station"].row(0, named=True)

@@ -27,6 +27,8 @@ class Material:
     contributions: pl.DataFrame
     # The raw run's value for each recent day, as it stood that morning.
     past_runs: pl.DataFrame
+    # The `type` and `traits` of each station's and date's modelled weather, where a study gives them.
+    weather_types: pl.DataFrame
     # The hours from `hours_from`, as received and as the checks left them.
     hours_from: date
     readings: pl.DataFrame

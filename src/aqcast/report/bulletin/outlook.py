@@ -14,6 +14,7 @@ from aqcast.forecast.pairing import PRODUCT
 from aqcast.report.bulletin import wording
 from aqcast.report.bulletin.material import Material
 from aqcast.report.pages.translation import Words
+from aqcast.report.weather_wording import named_type
 
 Row = dict[str, Any]
 # The kind of place, "station" or "city", and its name.
@@ -43,6 +44,7 @@ class Outlook:
         measured = material.valid_readings.filter(pl.any_horizontal(pl.col(POLLUTANTS).is_not_null()))
         latest = measured.group_by("station").agg(pl.max("time").dt.replace_time_zone(None))
         self._latest_reading = dict(latest.rows())
+        self._weather = {(row["station"], row["date"]): named_type(t, row) for row in material.weather_types.to_dicts()}
 
     def headings(self) -> list[tuple[str, str]]:
         t = self.t
@@ -51,6 +53,9 @@ class Outlook:
     def cells(self, place: Place) -> list[Row | None]:
         by_date = {row["target_date"]: row for row in self.days[place]}
         return [self._cell(by_date[day]) if day in by_date else None for day in self.dates]
+
+    def weather_types(self, station: str) -> list[str | None]:
+        return [self._weather.get((station, day)) for day in self.dates]
 
     def worst_cells(self, places: Sequence[Place]) -> list[Row | None]:
         columns = zip(*map(self.cells, places), strict=True)
