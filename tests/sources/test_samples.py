@@ -79,4 +79,6 @@ def test_new_year_fireworks_are_not_faults(shared, pattern):
     flags = check_readings(readings, same_city("none"), Checks())
     night = flags.filter(pl.col("time").is_between(at(date(2019, 2, 4), 23), at(date(2019, 2, 5), 6)))
     assert readings.filter(pl.col("pm25") > 500).height > 50
-    assert night.filter(pl.col("variable").is_in(["pm25", "pm10", "so2"]), pl.col("value") > 75).rows() == []
+    smoke = night.filter(pl.col("variable").is_in(["pm25", "pm10", "so2"]), pl.col("value") > 75)
+    # What remains is one city's PM10 at a third of its PM2.5, whose peak is kept.
+    assert smoke.select("variable", "value", "rule").rows() == [("pm10", 111, "pm_ratio")]
