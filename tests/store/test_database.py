@@ -1,4 +1,5 @@
 from datetime import date
+from importlib.resources import files
 from pathlib import Path
 
 import polars as pl
@@ -60,3 +61,8 @@ def test_a_database_from_a_newer_release_is_refused(tmp_path):
         database.insert("migrations", pl.DataFrame({"number": [999], "name": ["999_future.sql"]}))
     with pytest.raises(StoreError, match="newer aqcast"):
         stored(tmp_path, "daily")
+
+
+def test_migrations_are_numbered_without_gaps_or_twins():
+    numbers = sorted(int(file.name[:3]) for file in (files("aqcast.sql") / "migrations").iterdir())
+    assert numbers == list(range(1, len(numbers) + 1))
