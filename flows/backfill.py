@@ -8,10 +8,11 @@ from aqcast.forecast.rivals import OWN_METHOD, RIVALS
 from aqcast.home import Home
 from aqcast.store.database import Span
 from aqcast.tasks.backfill_plan import Preview, plan_windows, preview
-from aqcast.tasks.checks import check_inputs, recompute
+from aqcast.tasks.checks import recompute
 from aqcast.tasks.daily_values import compute_daily_values
 from aqcast.tasks.hindcasts import check_request, write_hindcasts
 from aqcast.tasks.publishing import publish
+from aqcast.tasks.sensors import check_and_calibrate
 from aqcast.tasks.steps import say
 
 NO_GATE = "A backfill applies no model gate: each window uses the model trained on its retraining day."
@@ -44,7 +45,7 @@ def backfill(
     say(NO_GATE)
     if dry_run:
         return preview(site, plan_windows(site, span, retrain_every, method))
-    check_inputs(site)
+    check_and_calibrate(site)
     compute_daily_values(site)
     recompute(site, span)
     rows = write_hindcasts(site, plan_windows(site, span, retrain_every, method))

@@ -9,13 +9,13 @@ from aqcast.home import Home
 from aqcast.store.locking import turn
 from aqcast.tasks.alerts import report_failure, warn_of_heavy_pollution
 from aqcast.tasks.arrivals import Arrivals
-from aqcast.tasks.checks import check_inputs
 from aqcast.tasks.daily_values import compute_daily_values
 from aqcast.tasks.forecasting import issue_forecast
 from aqcast.tasks.history import read_history
 from aqcast.tasks.publishing import publish
 from aqcast.tasks.reporting import try_bulletin
 from aqcast.tasks.run_page import write_run_page
+from aqcast.tasks.sensors import check_and_calibrate
 from aqcast.tasks.training import current_model
 from aqcast.tasks.waiting import wait_for_run
 
@@ -45,7 +45,7 @@ def daily(issue_date: date | None = None, home: str | None = None, wait: bool = 
     else:
         arrivals.take_in()
     with turn(site.locks, "daily"):
-        check_inputs(site)
+        check_and_calibrate(site)
         compute_daily_values(site)
         forecasts = issue_forecast(site, read_history(site, day, day), current_model(site, day), day)
     warn_of_heavy_pollution(site, forecasts)

@@ -7,11 +7,11 @@ from aqcast.flows.dates import named
 from aqcast.home import Home
 from aqcast.sources.files import files_in
 from aqcast.tasks.alerts import report_failure
-from aqcast.tasks.checks import check_inputs
 from aqcast.tasks.daily_values import compute_daily_values
 from aqcast.tasks.inbox import empty_inbox
 from aqcast.tasks.ingest import load_files
 from aqcast.tasks.publishing import publish
+from aqcast.tasks.sensors import check_and_calibrate
 from aqcast.tasks.steps import count
 
 
@@ -21,7 +21,7 @@ def ingest(paths: list[str] | None = None, home: str | None = None, station: str
     site = Home.at(home)
     refused = load_files(site, files_in(map(Path, paths)), station) if paths else empty_inbox(site)
     if site.database.exists():
-        check_inputs(site)
+        check_and_calibrate(site)
         compute_daily_values(site)
         publish(site)
     if refused:

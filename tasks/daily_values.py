@@ -16,6 +16,7 @@ from aqcast.settings import Settings
 from aqcast.store import staleness
 from aqcast.store.database import Database, Span, open_database
 from aqcast.store.inputs import select_inputs
+from aqcast.store.sensors import with_calibrated
 from aqcast.tasks.steps import count, say, step
 
 # A fill, and the 24-hour SO2 mean, read this far outside the day.
@@ -58,12 +59,12 @@ def _update_stations(database: Database, settings: Settings, span: Span) -> pl.D
         index.select("aqi", "level", "primary_pollutants", "standard")
     )
     hours = hours.with_columns(day).join(received, on=received.columns, how="semi", maintain_order="left")
-    database.replace("hourly", hours.drop("date"), span, by="time")
+    database.replace("hourly", with_calibrated(database, span, hours.drop("date"), "time"), span, by="time")
 
     measured = daily_values(grid, standard=settings.standard).join(received, on=received.columns, how="semi")
     published = select_valid(database, DAILY_READINGS, span)
     days = settings.aqi_rules.daily(with_published(measured, published, settings.standard))
-    database.replace("daily", days.drop(SECOND_PERIODS, strict=False), span)
+    database.replace("daily", with_calibrated(database, span, days.drop(SECOND_PERIODS, strict=False), "date"), span)
     return days
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from aqcast.errors import UnreadableFileError
 from aqcast.home import Home
 from aqcast.sources.deliveries import Delivery, read_deliveries
-from aqcast.sources.files import grids_last, read_bytes
+from aqcast.sources.files import grids_last, read_bytes, sensor_lists_first
 from aqcast.store import inputs
 from aqcast.store.database import open_database
 from aqcast.tasks.reading import context_for, digest_of
@@ -17,7 +17,7 @@ from aqcast.tasks.steps import count, say, step
 def load_files(home: Home, files: list[Path], station: str | None = None) -> dict[Path, str]:
     """Returns the cause for each file that could not be read."""
     refused = {}
-    for number, path in enumerate(grids_last(files), start=1):
+    for number, path in enumerate(grids_last(sensor_lists_first(files)), start=1):
         try:
             say(f"[{number}/{len(files)}] {path.name}: {_load(home, path, station)}")
         except UnreadableFileError as error:

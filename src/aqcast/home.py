@@ -1,6 +1,7 @@
 """The folder that holds one deployment."""
 
 import os
+import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -68,6 +69,10 @@ class Home:
 
     def bulletin(self, day: date) -> Path:
         return self.reports / f"{day}.html"
+
+    def calibration_page(self, station: str) -> Path:
+        name = re.sub(r"[^\w.-]", lambda mark: f"%{ord(mark[0]):02X}", station)
+        return self.reports / f"calibration-{name}.html"
 
     def date_of(self, moment: datetime) -> date:
         return moment.astimezone(ZoneInfo(self.settings.timezone)).date()

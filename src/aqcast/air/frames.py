@@ -7,7 +7,7 @@ import polars as pl
 
 from aqcast.air.variables import MEASURED, MODELLED, POLLUTANTS
 
-_TEXT_COLUMNS = ("station", "name", "city")
+_TEXT_COLUMNS = ("station", "name", "city", "reference", "channel")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,13 @@ class Kind:
 READINGS = Kind("readings", ("station", "time"), MEASURED)
 DAILY_READINGS = Kind("daily_readings", ("station", "date"), POLLUTANTS)
 RUNS = Kind("runs", ("station", "run_date", "time"), MODELLED)
-STATIONS = Kind("stations", ("station",), ("name", "city", "latitude", "longitude", "x_km", "y_km"))
+STATIONS = Kind("stations", ("station",), ("name", "city", "latitude", "longitude", "x_km", "y_km", "reference"))
+SENSOR_READINGS = Kind("sensor_readings", ("station", "time", "channel"), ("value",))
+
+
+def sensors_in(stations: pl.DataFrame) -> pl.DataFrame:
+    """The low-cost sensors of a station list, each with its reference."""
+    return stations.filter(pl.col("reference") != pl.col("station")).select("station", "reference")
 
 
 def with_floats(frame: pl.DataFrame, columns: Iterable[str]) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aqcast.cli import amend, backups, models, overrides, pipeline, report, serve, status, studies, tables
+from aqcast.cli import amend, backups, calibrate, models, overrides, pipeline, report, serve, status, studies, tables
 from aqcast.errors import AqcastError
 from aqcast.store.full_disk import disk_full_explained
 
@@ -31,6 +31,7 @@ for command in (
     overrides.reject,
     status.status,
     report.report,
+    calibrate.calibrate,
     tables.verify,
     tables.export,
     tables.aqi,

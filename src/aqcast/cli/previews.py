@@ -12,7 +12,7 @@ from aqcast.errors import UnreadableFileError
 from aqcast.home import Home
 from aqcast.report.tables import count
 from aqcast.sources.deliveries import Context, Delivery, read_deliveries
-from aqcast.sources.files import files_in, grids_last, read_bytes
+from aqcast.sources.files import files_in, grids_last, read_bytes, sensor_lists_first
 from aqcast.tasks.reading import context_for
 
 
@@ -20,7 +20,7 @@ def preview_files(paths: list[Path] | None, station: str | None, folder: Path | 
     """True if every file can be read."""
     home, readable = Home.at(folder), True
     listed: list[pl.DataFrame] = []
-    for path in grids_last(files_in(paths or [home.inbox] * home.inbox.is_dir())):
+    for path in grids_last(sensor_lists_first(files_in(paths or [home.inbox] * home.inbox.is_dir()))):
         try:
             context = _with_stations(context_for(home, path, station), listed)
             for delivery in read_deliveries(path, read_bytes(path), context):
@@ -43,7 +43,8 @@ def _print(path: Path, delivery: Delivery) -> None:
     kind, frame = delivery.kind, delivery.frame
     summary = [kind.name.replace("_", " "), count(len(frame), "row"), count(frame["station"].n_unique(), "station")]
     if kind is not STATIONS and len(frame):
-        summary.append("from {} to {}".format(*frame.select(a=pl.min(kind.keys[-1]), b=pl.max(kind.keys[-1])).row(0)))
+        when = pl.col("time" if "time" in kind.keys else "date")
+        summary.append("from {} to {}".format(*frame.select(a=when.min(), b=when.max()).row(0)))
     print(f"{path}: {', '.join(summary)}", *(f"  {line}" for line in delivery.columns + delivery.notes), sep="\n")
     print_table(frame.select(column for column in frame if column.count()).head(3))
     print()

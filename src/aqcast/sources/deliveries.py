@@ -6,16 +6,22 @@ from pathlib import Path
 
 import polars as pl
 
-from aqcast.air.frames import DAILY_READINGS, READINGS, RUNS, STATIONS, Kind
+from aqcast.air.frames import DAILY_READINGS, READINGS, RUNS, SENSOR_READINGS, STATIONS, Kind, sensors_in
 from aqcast.air.variables import VARIABLES
 from aqcast.errors import UnreadableFileError
 from aqcast.source_settings import Source
 from aqcast.sources.files import is_grid, open_sheets
 from aqcast.sources.limits import EARLIEST, FURTHEST_AHEAD, LONGEST_RUN
+from aqcast.sources.networks import in_plain_layout
 from aqcast.sources.open_meteo.recognition import is_fetched, is_json
 from aqcast.sources.open_meteo.replies import decode
 from aqcast.sources.open_meteo.saved import runs_in
-from aqcast.sources.tables import WHEN, Table, read_table
+from aqcast.sources.sensors import channels_of, read_sensor_table
+from aqcast.sources.sheets import Sheet
+from aqcast.sources.tables import WHEN, Table, read_plain_table, stations_of_readings
+
+# Only a station list can make a station a sensor.
+_PLACE = tuple(name for name in STATIONS.columns if name != "reference")
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,34 @@ def read_deliveries(path: Path, content: bytes, context: Context) -> list[Delive
         return [_from_open_meteo(path, content, context)]
     if is_fetched(path):  # aqcast wrote it, so what [[sources]] says of the user's files does not apply
         context = replace(context, source=Source())
-    tables = (read_table(sheet, context.zone) for sheet in open_sheets(path, content, context.source))
-    return [delivery for table in tables for delivery in _from_table(table, context)]
+    sheets = map(in_plain_layout, open_sheets(path, content, context.source))
+    return [delivery for sheet in sheets for delivery in _from_sheet(sheet, context)]
+
+
+def read_sensor_file(path: Path, content: bytes, context: Context) -> list[Delivery]:
+    """Takes every row as a sensor's, whatever the station list says."""
+    sheets = map(in_plain_layout, open_sheets(path, content, context.source))
+    return [delivery for sheet in sheets for delivery in _from_sensors(sheet, context)]
+
+
+def _from_sheet(sheet: Sheet, context: Context) -> list[Delivery]:
+    """Sensors' rows are read apart from the other stations'."""
+    sensors = sensors_in(context.stations)["station"].to_list()
+    stations = stations_of_readings(sheet) if sensors else None
+    if stations is None or not (is_sensor := stations.is_in(sensors).fill_null(False)).any():
+        return _from_table(read_plain_table(sheet, context.zone), context)
+    own, others = (replace(sheet, cells=sheet.cells.filter(rows)) for rows in (is_sensor, ~is_sensor))
+    return _from_sensors(own, context) + (_from_sheet(others, context) if len(others.cells) else [])
+
+
+def _from_sensors(sheet: Sheet, context: Context) -> list[Delivery]:
+    table = read_sensor_table(sheet, context.zone)
+    if not {"station", "time"} <= set(table.frame.columns):
+        return _from_table(table, context)
+    _check_keys(table, READINGS, context.today)
+    rows, own = channels_of(table)
+    used = {at: name for name, at in table.positions.items() if name in (*VARIABLES, *_PLACE, *WHEN)} | own
+    return _described(table, SENSOR_READINGS, rows, used, context.zone)
 
 
 def _from_grid(path: Path, content: bytes, context: Context) -> Delivery:
@@ -66,16 +98,21 @@ def _from_open_meteo(path: Path, content: bytes, context: Context) -> Delivery:
 
 
 def _from_table(table: Table, context: Context) -> list[Delivery]:
-    kind, sheet, frame = _kind_of(table), table.sheet, table.frame
+    kind = _kind_of(table)
     _check_keys(table, kind, context.today)
-    used = {at: name for name, at in table.positions.items() if name in (*kind.columns, *STATIONS.columns, *WHEN)}
+    used = {at: name for name, at in table.positions.items() if name in (*kind.columns, *_PLACE, *WHEN)}
+    return _described(table, kind, table.frame, used, context.zone)
+
+
+def _described(table: Table, kind: Kind, rows: pl.DataFrame, used: dict[int, str], zone: str) -> list[Delivery]:
+    sheet, frame = table.sheet, table.frame.drop("reference", strict=False)
     ignored = [text for at, text in enumerate(sheet.header) if at not in used and text]
     notes = sheet.notes + ((f"ignored columns: {', '.join(ignored)}",) if ignored else ())
     columns = tuple(f"{sheet.header[at]} → {name}{_unit_read(table, name)}" for at, name in sorted(used.items()))
-    deliveries = [Delivery(kind, kind.conform(frame, context.zone), notes, columns)]
+    deliveries = [Delivery(kind, kind.conform(rows, zone), notes, columns)]
     # Feeds say on every row where the station is.
     if kind is not STATIONS and set(frame.columns) & set(STATIONS.values):
-        listed = STATIONS.conform(frame, context.zone).group_by("station", maintain_order=True)
+        listed = STATIONS.conform(frame, zone).group_by("station", maintain_order=True)
         deliveries.append(Delivery(STATIONS, listed.agg(pl.all().drop_nulls().last())))
     return deliveries
 

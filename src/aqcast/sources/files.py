@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,12 +10,14 @@ from pathlib import Path
 
 import polars as pl
 
+from aqcast.air.frames import STATIONS
 from aqcast.errors import UnreadableFileError
 from aqcast.source_settings import Source
 from aqcast.sources.limits import MOST_BYTES, MOST_CELLS, most_unpacked, refuse_unpacked
 from aqcast.sources.open_meteo.recognition import is_saved_reply
 from aqcast.sources.sheets import LINE, Sheet, by_position, clean_header
 from aqcast.sources.text_files import open_text
+from aqcast.sources.vocabulary import match_heading
 
 _GRID_SUFFIXES = (".nc", ".nc4", ".ncf", ".ioapi")
 # .zip is listed so that one in a folder is refused, not passed over in silence.
@@ -41,15 +44,28 @@ def grids_last(files: Iterable[Path]) -> list[Path]:
     return sorted(files, key=lambda path: ".json" in path.name.lower() or _looks_like_grid(path))
 
 
+def sensor_lists_first(files: Iterable[Path]) -> list[Path]:
+    """The same order, but a text file that heads a column of references goes first: it says how to read the others."""
+    return sorted(files, key=lambda path: not _names_references(path))
+
+
+def _names_references(path: Path) -> bool:
+    cells = re.split(r"[,;\t|]", _first_bytes(path, 500).decode(errors="replace").partition("\n")[0])
+    columns = {heading.column for heading in map(match_heading, cells) if heading}
+    return "reference" in columns and columns <= set(STATIONS.columns)
+
+
 def _looks_like_grid(path: Path) -> bool:
-    if any(suffix.lower() in _GRID_SUFFIXES for suffix in path.suffixes):
-        return True
+    return any(suffix.lower() in _GRID_SUFFIXES for suffix in path.suffixes) or is_grid(_first_bytes(path, 4))
+
+
+def _first_bytes(path: Path, size: int) -> bytes:
     # Peeking into a pipe would use up its first bytes.
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                return is_grid(file.read(4))
-    return False
+                return file.read(size)
+    return b""
 
 
 def read_bytes(path: Path) -> bytes:

@@ -12,7 +12,7 @@ from aqcast.sources.sheets import Sheet
 from aqcast.sources.times import Labels, in_zone, read_labels
 from aqcast.sources.vocabulary import AVERAGES, match_heading, match_unit
 
-_TEXT = ("station", "name", "city")
+_TEXT = ("station", "name", "city", "reference")
 _DATE_PARTS = ("year", "month", "day")
 WHEN = ("time", "date", "hour", "run_date", *_DATE_PARTS)
 _LARGEST_COORDINATE = {"latitude": 90, "longitude": 360}
@@ -29,7 +29,20 @@ class Table:
 
 
 def read_table(sheet: Sheet, zone: str) -> Table:
-    sheet = in_plain_layout(sheet)
+    return read_plain_table(in_plain_layout(sheet), zone)
+
+
+def stations_of_readings(sheet: Sheet) -> pl.Series | None:
+    """Each row's station, if the sheet is dated and is no model run."""
+    headings = (match_heading(text, sheet.source.columns) for text in sheet.header)
+    positions = {heading.column: position for position, heading in enumerate(headings) if heading}
+    if "run_date" in positions or positions.keys().isdisjoint(WHEN):
+        return None
+    text = pl.DataFrame({name: _read_text(sheet, positions[name]) for name in _TEXT if name in positions})
+    return _with_station(text, sheet, positions).get_column("station", default=None)
+
+
+def read_plain_table(sheet: Sheet, zone: str, any_minute: bool = False) -> Table:
     positions, units = _match_header(sheet)
     columns = {}
     for name, position in positions.items():
@@ -41,7 +54,7 @@ def read_table(sheet: Sheet, zone: str) -> Table:
         columns["run_date"] = _read_dates(read_labels(sheet, [positions["run_date"]]), sheet.source.timezone, zone)
     frame = _with_station(pl.DataFrame(columns), sheet, positions)
     series = frame.select(pl.selectors.by_name("station", "run_date", require_all=False))
-    if when := _read_when(sheet, positions, zone, series):
+    if when := _read_when(sheet, positions, zone, series, any_minute):
         sheet, labels, positions[labels.name] = when
         frame = frame.with_columns(labels)
     return Table(sheet, _with_stand_ins(frame, positions), positions, units)
@@ -119,7 +132,7 @@ def _read_column(sheet: Sheet, position: int, name: str, unit: str | None) -> pl
 
 
 def _read_when(
-    sheet: Sheet, positions: dict[str, int], zone: str, series: pl.DataFrame
+    sheet: Sheet, positions: dict[str, int], zone: str, series: pl.DataFrame, any_minute: bool
 ) -> tuple[Sheet, pl.Series, int] | None:
     """The rows' labels, named `time` or `date`, and the column that they came from."""
     date, hour = _label_columns(sheet, positions)
@@ -135,6 +148,10 @@ def _read_when(
     times, blamed = in_zone(labels, source.timezone or zone, series).dt.convert_time_zone(zone), hour or date[0]
     sheet.refuse_first(times.is_null(), date[0], f"does not exist in {source.timezone or zone}: the clocks skip it")
     off_the_hour = (times.dt.minute() != 0) | (times.dt.second() != 0)
+    if any_minute and off_the_hour.any():
+        # A reading on the stroke of the hour is the last of the hour that ends then.
+        ends_an_hour = ~off_the_hour & (source.hour_label == "end")
+        return sheet, times.zip_with(~ends_an_hour, times.dt.offset_by("-1s")).alias("time"), date[0]
     sheet.refuse_first(off_the_hour, blamed, f"is not on the hour in {zone}")
     # Hours that run from 1 to 24 are labelled by their end.
     if source.hour_label is None and labels.hour_24.any():

@@ -16,6 +16,7 @@ _NAMES = {
     "run_date": "runtime inittime 模型运行日期 起报日期 起报时间",
     "name": "stationname sitename positionname 名称 站点名称 监测点名称",
     "city": "area 城市",
+    "reference": "referencestation 参比站 参比站点",
     "latitude": "lat 纬度",
     "longitude": "lon lng long 经度",
     "x_km": "",
@@ -115,6 +116,10 @@ def match_heading(text: str, stated: Mapping[str, str] | None = None) -> Heading
         if column and unit:
             return Heading(column, unit)
     return None
+
+
+def is_ignored(text: str, stated: Mapping[str, str]) -> bool:
+    return any(_folded(theirs) == _folded(text) and not ours for theirs, ours in stated.items())
 
 
 def match_unit(text: str) -> str | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from aqcast.air.frames import STATIONS, Kind
+from aqcast.air.frames import READINGS, SENSOR_READINGS, STATIONS, Kind, sensors_in
 from aqcast.store import staleness
 from aqcast.store.database import Database, Span
 
@@ -42,6 +42,8 @@ def merge(database: Database, kind: Kind, rows: pl.DataFrame, path: Path, sha256
     merged, revised = _collapse(pl.concat([stored, rows.join(stored, on=kind.keys, how="semi")]), kind)
     changed = merged.join(stored, on=kind.columns, how="anti", nulls_equal=True)
     revisions = pl.concat([repeated, revised])
+    if kind is SENSOR_READINGS:
+        revisions = revisions.drop("variable").rename({"channel": "variable"})
 
     if len(changed):
         database.delete_keys(kind.name, changed.select(kind.keys))
@@ -49,7 +51,7 @@ def merge(database: Database, kind: Kind, rows: pl.DataFrame, path: Path, sha256
     database.insert(kind.name, written)
     database.insert("revisions", revisions.with_columns(kind=pl.lit(kind.name), load_id=load_id))
     if kind is not STATIONS:
-        _record_dates(database, kind, written)
+        record_dates(database, kind, written)
     return Merged(len(new), len(changed), len(revisions))
 
 
@@ -76,10 +78,16 @@ def _span_of(rows: pl.DataFrame, kind: Kind) -> Span:
     return Span(stations, *rows.select(first=day.min().dt.date(), last=day.max().dt.date()).row(0))
 
 
-def _record_dates(database: Database, kind: Kind, written: pl.DataFrame) -> None:
+def record_dates(database: Database, kind: Kind, written: pl.DataFrame) -> None:
     day = pl.col(dated_by(kind))
     dates = written.group_by("station").agg(first_date=day.min().dt.date(), last_date=day.max().dt.date())
     staleness.mark(database, kind.name, written.select("station", date=day.dt.date()))
+    if kind is READINGS:
+        # A sensor learns from its reference's earlier days.
+        sensors = sensors_in(database.select("stations")).join(dates, left_on="reference", right_on="station")
+        if len(sensors):
+            next_day = pl.col("first_date").dt.offset_by("1d")
+            staleness.mark(database, SENSOR_READINGS.name, sensors.select("station", date=next_day))
     coverage = pl.concat([database.select("coverage", kind=kind.name).drop("kind"), dates])
     widest = coverage.group_by("station").agg(pl.min("first_date"), pl.max("last_date"))
     database.replace("coverage", widest, kind=kind.name)

@@ -38,6 +38,9 @@ TABLES = {
     "drivers": Exported("last_date", ("source", "against", "variable")),
     "flags": Exported("date", ("kind", "run_date", "date", "time", "variable")),
     "overrides": Exported("date", ("override_id", "date", "time")),
+    "sensor_readings": Exported("time", ("time", "channel")),
+    "calibrated_hours": Exported("time", ("time", "pollutant")),
+    "calibration": Exported("scored_from", ("pollutant", "fit", "method")),
     "revisions": Exported("coalesce(run_date, date, time::DATE)", ("load_id", "run_date", "date", "time", "variable")),
 }
 # Each of the centres' forms, with the table that fills it.
