@@ -115,7 +115,5 @@ def _one_station(home: Home, path: Path, kind: Kind) -> pl.DataFrame:
         raise NoDataError(f"{path}: it holds no readings by the hour or minute")
     rows = pl.concat(frames)
     if rows["station"].n_unique() > 1:
-        raise SettingsError(
-            f"{path}: it holds several stations; load it with a list that names the references"
-        )
+        raise SettingsError(f"{path}: it holds several stations; load it with a list that names the references")
     return rows

@@ -87,7 +87,7 @@ def _with_station(frame: pl.DataFrame, sheet: Sheet, positions: dict[str, int]) 
     if "station" in frame.columns:
         return frame
     if sheet.source.station:
-        return frame.with_columns(station=pl.repeat(sheet.source.station, len(sheet.cells)))
+        return pl.DataFrame([*frame, pl.repeat(sheet.source.station, len(sheet.cells), eager=True).alias("station")])
     for other in ("name", "city"):
         if other in frame.columns:
             positions["station"] = positions[other]

@@ -19,7 +19,7 @@ LEAST_GAIN = 0.05
 _PENALTY = 0.03
 _ROUNDS = 20
 _TREES = {
-    "objective": "l2",
+    "objective": "l1",
     "num_leaves": 8,
     "learning_rate": 0.2,
     "min_data_in_leaf": 10,
@@ -43,14 +43,14 @@ def estimates(known: Pairs, weights: np.ndarray, wanted: Pairs) -> dict[str, np.
     }
 
 
-def choose(tried: Mapping[str, np.ndarray], hours: Pairs, weights: np.ndarray) -> str:
-    """The candidate with the least weighted MAE on `hours`, which none of them was fitted to."""
+def choose(tried: Mapping[str, np.ndarray], hours: Pairs) -> str:
+    """The candidate with the least MAE on `hours`, which none of them was fitted to."""
     if len(hours) < LEAST_HOURS_TO_CHOOSE:
         return UNCALIBRATED
     # Where the sensor has no value of its own, a method has a constant to beat.
-    as_it_is = np.where(np.isfinite(hours.raw), hours.raw, np.average(hours.reference, weights=weights))
-    errors = {UNCALIBRATED: (1 - LEAST_GAIN) * weights @ np.abs(as_it_is - hours.reference)}
-    errors |= {name: weights @ np.abs(tried[name] - hours.reference) for name in CANDIDATES}
+    as_it_is = np.where(np.isfinite(hours.raw), hours.raw, np.median(hours.reference))
+    errors = {UNCALIBRATED: (1 - LEAST_GAIN) * np.abs(as_it_is - hours.reference).mean()}
+    errors |= {name: np.abs(tried[name] - hours.reference).mean() for name in CANDIDATES}
     return min(errors, key=errors.__getitem__)
 
 

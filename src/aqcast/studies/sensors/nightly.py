@@ -53,7 +53,7 @@ def _replay(hours: Pairs, tried: dict[str, np.ndarray], start: int) -> tuple[np.
             tried[name][today] = found[name].clip(0).round(3)
         judged = known & (age <= VALIDATION_DAYS) & np.isfinite(tried[CANDIDATES[0]])
         record = {name: values[judged] for name, values in tried.items()}
-        best = choose(record, hours.rows(judged), 0.5 ** (age[judged] / HALF_LIFE_DAYS))
+        best = choose(record, hours.rows(judged))
         if best != UNCALIBRATED:
             method[today], value[today] = best, tried[best][today]
     return method, value

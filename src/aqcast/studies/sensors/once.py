@@ -25,7 +25,7 @@ def calibrate_once(
         is_early = np.arange(len(known)) < len(known) * (1 - _VALIDATION_SHARE)
         if is_early.sum() >= LEAST_HOURS_TO_FIT:
             early, later = known.rows(is_early), known.rows(~is_early)
-            best = choose(estimates(early, np.ones(len(early)), later), later, np.ones(len(later)))
+            best = choose(estimates(early, np.ones(len(early)), later), later)
         found = {UNCALIBRATED: wanted.raw, **estimates(known, np.ones(len(known)), wanted)}
         rows = pl.DataFrame({"time": sensor["time"].filter(is_wanted), **found}, nan_to_null=True)
         return rows.with_columns(pollutant=pl.lit(pollutant), method=pl.lit(best), value=best)
