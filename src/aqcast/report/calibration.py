@@ -35,10 +35,6 @@ def verdict(found: Assessment, t: Words) -> str:
 
 def calibration_page(found: Assessment, station: str, reference: str, language: str, simulated: bool) -> str:
     t, latest = Words(language, "calibration"), found.latest_methods
-    links = found.correlations.with_columns(
-        pl.col("pollutant", "channel").replace({name: t.get(name, _label(name)) for name in VARIABLES}),
-        pl.col("correlation").round(2),
-    )
     pollutants = [
         {"label": _label(name), "unit": VARIABLES[name].unit, "method": t(latest.get(name, UNCALIBRATED))}
         | _charts(found.scored.filter(pollutant=name).sort("time"), t)
@@ -56,7 +52,7 @@ def calibration_page(found: Assessment, station: str, reference: str, language: 
         targets=[row for name in _pollutants(found) for row in _against_targets(found, name, t)],
         pollutants=pollutants,
         comparison=[_compared(row) for row in found.comparison.iter_rows(named=True)],
-        links=charts.heat_map(links["channel"], links["pollutant"], links["correlation"], (-1, 1), charts.DIVERGING),
+        links=_error_map(found.correlations, t),
     )
 
 
@@ -100,6 +96,18 @@ def _compared(row: dict[str, Any]) -> list[str]:
     means = (_amount(row[column], row["pollutant"]) for column in ("mean", "reference_mean"))
     ratios = (number(row[column], 2) for column in ("cv", "reference_cv", "correlation"))
     return [_label(row["pollutant"]), number(row["hours"]), *means, *ratios]
+
+
+def _error_map(correlations: pl.DataFrame, t: Words) -> charts.Chart:
+    order = {name: place for place, name in enumerate(VARIABLES)}
+    cells = correlations.sort(pl.col("channel").replace_strict(order, default=len(order)), maintain_order=True)
+    cells = cells.with_columns(
+        pl.col("pollutant", "channel").replace({name: t.get(name, _label(name)) for name in VARIABLES}),
+        pl.col("correlation").round(2),
+    )
+    chart = charts.heat_map(cells["channel"], cells["pollutant"], cells["correlation"], (-1, 1), charts.DIVERGING)
+    chart["xAxis"]["axisLabel"] |= {"interval": 0}
+    return chart
 
 
 def _charts(hours: pl.DataFrame, t: Words) -> dict[str, Any]:

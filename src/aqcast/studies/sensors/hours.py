@@ -25,8 +25,8 @@ def weighted_hours(readings: pl.DataFrame) -> pl.DataFrame:
         .group_by("time", "channel", maintain_order=True)
         .agg(value.last(), weight.sum(), total=(value * weight).sum(), east=east.sum(), north=north.sum())
     )
-    mean = pl.when(channel == "wind_direction").then(wind_direction(pl.col("east"), pl.col("north")))
-    mean = mean.otherwise((pl.col("total") / weight).round(9))
+    direction = wind_direction(pl.col("east"), pl.col("north"))
+    mean = pl.when(channel == "wind_direction").then(direction).otherwise((pl.col("total") / weight).round(9))
     hours = hours.with_columns(value=pl.when(weight > 0).then(mean).otherwise(value))
     return hours.pivot("channel", index="time", values="value").sort("time")
 
