@@ -5,6 +5,7 @@ from prefect import flow
 from aqcast.errors import UnreadableFileError
 from aqcast.flows.dates import named
 from aqcast.home import Home
+from aqcast.report.tables import count
 from aqcast.sources.files import files_in
 from aqcast.tasks.alerts import report_failure
 from aqcast.tasks.daily_values import compute_daily_values
@@ -12,7 +13,6 @@ from aqcast.tasks.inbox import empty_inbox
 from aqcast.tasks.ingest import load_files
 from aqcast.tasks.publishing import publish
 from aqcast.tasks.sensors import check_and_calibrate
-from aqcast.tasks.steps import count
 
 
 @flow(name="ingest", flow_run_name=named("Ingest"), on_failure=[report_failure], on_crashed=[report_failure])

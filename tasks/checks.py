@@ -10,6 +10,7 @@ from aqcast.air.faults import LOOKS_AHEAD, LOOKS_BACK
 from aqcast.air.frames import DAILY_READINGS, READINGS, RUNS, Kind
 from aqcast.air.neighbours import find_neighbours
 from aqcast.home import Home
+from aqcast.report.tables import count
 from aqcast.store import staleness
 from aqcast.store.database import Database, Span, open_database
 from aqcast.store.inputs import select_inputs
@@ -17,7 +18,7 @@ from aqcast.store.locking import give_way
 from aqcast.store.overrides import overridden
 from aqcast.tasks.daily_values import update_daily_values
 from aqcast.tasks.progress import Progress
-from aqcast.tasks.steps import count, say, step
+from aqcast.tasks.steps import say, step
 
 CHECKED = (READINGS, DAILY_READINGS, RUNS)
 BEARS_ON_LATER = LOOKS_BACK + timedelta(days=1)

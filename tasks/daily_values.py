@@ -12,12 +12,13 @@ from aqcast.air.daily import HOURS_FOR_A_DAY
 from aqcast.air.frames import DAILY_READINGS, READINGS, Kind
 from aqcast.air.hours import every_hour
 from aqcast.home import Home
+from aqcast.report.tables import count
 from aqcast.settings import Settings
 from aqcast.store import staleness
 from aqcast.store.database import Database, Span, open_database
 from aqcast.store.inputs import select_inputs
 from aqcast.store.sensors import with_calibrated
-from aqcast.tasks.steps import count, say, step
+from aqcast.tasks.steps import say, step
 
 # A fill, and the 24-hour SO2 mean, read this far outside the day.
 _CONTEXT = timedelta(days=2)

@@ -9,12 +9,13 @@ import polars as pl
 from aqcast.air.frames import RUNS
 from aqcast.errors import FetchError
 from aqcast.home import Home
+from aqcast.report.tables import count
 from aqcast.settings import OpenMeteo
 from aqcast.sources.open_meteo.recognition import fetched_name
 from aqcast.store.database import Span, open_database
 from aqcast.store.files import replacing
 from aqcast.store.inputs import select_inputs
-from aqcast.tasks.steps import count, say, step
+from aqcast.tasks.steps import say, step
 
 # Not a setting, since backups hold aqcast.toml.
 KEY_VARIABLE = "AQCAST_OPEN_METEO_KEY"

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from aqcast.errors import UnreadableFileError
 from aqcast.home import Home
+from aqcast.report.tables import count
 from aqcast.sources.deliveries import Delivery, read_deliveries
 from aqcast.sources.files import grids_last, read_bytes, sensor_lists_first
 from aqcast.store import inputs
 from aqcast.store.database import open_database
 from aqcast.tasks.reading import context_for, digest_of
-from aqcast.tasks.steps import count, say, step
+from aqcast.tasks.steps import say, step
 
 
 @step(name="Load files")

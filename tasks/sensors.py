@@ -7,13 +7,14 @@ import polars as pl
 
 from aqcast.air.frames import READINGS, SENSOR_READINGS, sensors_in
 from aqcast.home import Home
+from aqcast.report.tables import count
 from aqcast.store import sensors
 from aqcast.store.database import Database, Span, open_database
 from aqcast.store.inputs import select_inputs
 from aqcast.store.locking import turn
 from aqcast.studies.sensors.hours import reference_values, weighted_hours
 from aqcast.tasks.checks import check_inputs
-from aqcast.tasks.steps import count, say, step
+from aqcast.tasks.steps import say, step
 
 
 def check_and_calibrate(home: Home) -> None:

@@ -7,10 +7,11 @@ import polars as pl
 
 from aqcast.errors import SettingsError
 from aqcast.home import Home
+from aqcast.report.tables import count
 from aqcast.sources.files import files_in
 from aqcast.sources.simulation import PREFIX, simulate
 from aqcast.store.database import open_database
-from aqcast.tasks.steps import count, say, step
+from aqcast.tasks.steps import say, step
 
 _CITIES_PER_FILE = 15
 

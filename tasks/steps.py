@@ -7,8 +7,6 @@ from typing import ParamSpec, TypeVar
 from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 
-from aqcast.report.tables import count as count
-
 FOR_PEOPLE = "for_people"
 
 _P = ParamSpec("_P")

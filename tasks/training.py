@@ -11,12 +11,12 @@ from aqcast.forecast.gate import Verdict, try_candidate
 from aqcast.forecast.history import History
 from aqcast.forecast.model import Model, train_model
 from aqcast.home import Home
-from aqcast.report.tables import markdown_table, markdown_text
+from aqcast.report.tables import count, markdown_table, markdown_text
 from aqcast.store import models, registry
 from aqcast.store.database import Span, open_database
 from aqcast.tasks.forecasting import require_stations
 from aqcast.tasks.history import read_history
-from aqcast.tasks.steps import count, say, step
+from aqcast.tasks.steps import say, step
 
 
 @step(name="Build the features")

@@ -4,10 +4,11 @@ import logging
 import math
 from datetime import UTC, datetime
 
+from aqcast.report.tables import count
 from aqcast.store.database import open_database
 from aqcast.tasks.arrivals import Arrivals
 from aqcast.tasks.status import awaiting_run
-from aqcast.tasks.steps import count, say, step
+from aqcast.tasks.steps import say, step
 
 
 class RunIsLateError(Exception):

@@ -14,6 +14,7 @@ from aqcast.errors import NoDataError, SettingsError
 from aqcast.home import Home
 from aqcast.report.drivers_page import drivers_page
 from aqcast.report.pages.translation import LANGUAGES, Words
+from aqcast.report.tables import count
 from aqcast.report.weather_page import weather_page
 from aqcast.report.weather_wording import description
 from aqcast.sources.simulation import PREFIX
@@ -23,7 +24,7 @@ from aqcast.store.tables import require_known
 from aqcast.studies.drivers import study_drivers
 from aqcast.studies.weather_types import WeatherStudy, study_weather
 from aqcast.tasks.daily_values import select_valid
-from aqcast.tasks.steps import count, say, step
+from aqcast.tasks.steps import say, step
 
 STATIONS_ON_A_PAGE = 20
 

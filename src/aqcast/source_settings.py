@@ -9,6 +9,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+# In `station`, this stands for the name of each worksheet.
+SHEET_NAME = "{sheet}"
+
 DateOrder = Literal["day-first", "month-first"]
 
 

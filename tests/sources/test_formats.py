@@ -165,3 +165,24 @@ def test_a_file_is_read_again_when_its_entry_changes(server, tmp_path):
     (tmp_path / "aqcast.toml").write_text('[[sources]]\nfiles = "a.csv"\nunits = { o3 = "mg/m3" }\n')
     ingest([str(tmp_path / "a.csv")], str(tmp_path))
     assert stored(tmp_path, "readings")["o3"].to_list() == [1000]
+
+
+@pytest.mark.parametrize(
+    ("day", "ends"),
+    [("10-31", [1, 2, 2, 3, 4]), ("10-31", [1, 2, 3, 3, 4]), ("03-28", [1, 3, 4]), ("03-28", [1, 2, 4])],
+)
+def test_hours_labelled_by_their_end_while_the_clocks_change(day, ends):
+    content = "station,date,hour,pm25\n" + "".join(f"A,2021-{day},{end},1\n" for end in ends)
+    times = read(content, zone="Europe/Berlin", hour_label="end")[0].frame["time"]
+    assert times[0].hour == 0
+    assert set(times.diff().dt.total_hours().drop_nulls()) == {1}
+
+
+def test_a_sheet_for_each_station():
+    book = workbook(**{name: [["time", "pm25"], [datetime(2021, 7, 13, 1), len(name)]] for name in ("North", "East")})
+    assert [part.frame.select("station", "pm25").row(0) for part in read(book, station="{sheet}")] == [
+        ("North", 5),
+        ("East", 4),
+    ]
+    with pytest.raises(UnreadableFileError, match="if each is a station"):
+        read(book, station="P")

@@ -40,6 +40,7 @@ def amend(
     from aqcast.store import published
     from aqcast.store.amendment_log import Day, record
     from aqcast.store.database import open_database
+    from aqcast.store.reports import language_of
     from aqcast.tasks.bulletin import write_bulletin
 
     given = {"so2": so2, "no2": no2, "pm10": pm10, "pm25": pm25, "o3": o3, "co": co}
@@ -57,4 +58,4 @@ def amend(
     if aqi is not None and rows["aqi"][-1] != aqi:
         print(f"No concentration gives an AQI of exactly {aqi}, so this is the nearest.")
     published.refresh(site)
-    print(f"Rewrote the bulletin: {write_bulletin(site, issued)}")
+    print(f"Rewrote the bulletin: {write_bulletin(site, issued, language_of(site, issued))}")

@@ -26,7 +26,7 @@ def restore(
 
     site = Home.at(home)
     kept = backups.restore(site, file)
-    print(f"Restored {file} into {site.path}.")
+    print(f"Restored {file} into {site.path}. Bulletins stay as they were: `aqcast report` writes one again.")
     if kept:
         print(f"What was there before is in {kept}.")
     published.refresh(Home.at(site.path))  # with the restored settings

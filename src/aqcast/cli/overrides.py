@@ -45,8 +45,8 @@ def _command(decision: Literal["accept", "reject"], summary: str) -> Callable[..
         path = connect(home)
         from aqcast.air.frames import DAILY_READINGS, READINGS
         from aqcast.flows.override import override
+        from aqcast.report.tables import count
         from aqcast.store.overrides import Values
-        from aqcast.tasks.steps import count
 
         values = Values(DAILY_READINGS if day else READINGS, station, variable.lower().replace(".", ""), start, end)
         covered = override(values, "undo" if undo else decision, reason, by or getpass.getuser(), path)

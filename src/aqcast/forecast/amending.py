@@ -41,11 +41,11 @@ def changed(row: pl.DataFrame, change: Change, rules: AqiRules, limits: Mapping[
 
     row = _with(row, change.concentrations, rules)
     if change.aqi is None:
-        return row
+        return _with_sizes_in_order(row, change.concentrations, rules)
     needed = _giving(row, change.aqi, change.primary, rules, highest)
     if clash := [name for name in needed if name in change.concentrations]:
         raise SettingsError(f"--aqi {change.aqi} needs another {clash[0]} than --{clash[0]} gives; leave one out")
-    row = _with(row, needed, rules)
+    row = _with_sizes_in_order(_with(row, needed, rules), {**change.concentrations, **needed}, rules)
     if row["aqi"][0] is None:
         missing = ", ".join(f"--{name}" for name in POLLUTANTS if row[name][0] is None)
         raise SettingsError(f"an AQI of {change.aqi} needs every monitored pollutant; give {missing} too")
@@ -55,6 +55,16 @@ def changed(row: pl.DataFrame, change: Change, rules: AqiRules, limits: Mapping[
 def _with(row: pl.DataFrame, concentrations: Mapping[str, float], rules: AqiRules) -> pl.DataFrame:
     given = (pl.lit(value, pl.Float64).alias(name) for name, value in concentrations.items())
     return rules.daily(row.with_columns(given), date="target_date")
+
+
+def _with_sizes_in_order(row: pl.DataFrame, chosen: Mapping[str, float], rules: AqiRules) -> pl.DataFrame:
+    """PM10 includes PM2.5, so the size that the forecaster left alone gives way to the other."""
+    fine, coarse = row.select("pm25", "pm10").row(0)
+    if None in (fine, coarse) or fine <= coarse or not chosen.keys() & {"pm25", "pm10"}:
+        return row
+    if chosen.keys() >= {"pm25", "pm10"}:
+        raise SettingsError(f"PM2.5 of {fine:g} cannot be above PM10 of {coarse:g}, which includes it")
+    return _with(row, {"pm10": fine} if "pm25" in chosen else {"pm25": coarse}, rules)
 
 
 def _giving(

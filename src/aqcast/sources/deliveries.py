@@ -9,7 +9,7 @@ import polars as pl
 from aqcast.air.frames import DAILY_READINGS, READINGS, RUNS, SENSOR_READINGS, STATIONS, Kind, sensors_in
 from aqcast.air.variables import VARIABLES
 from aqcast.errors import UnreadableFileError
-from aqcast.source_settings import Source
+from aqcast.source_settings import SHEET_NAME, Source
 from aqcast.sources.files import is_grid, open_sheets
 from aqcast.sources.limits import EARLIEST, FURTHEST_AHEAD, LONGEST_RUN
 from aqcast.sources.networks import in_plain_layout
@@ -53,13 +53,27 @@ def read_deliveries(path: Path, content: bytes, context: Context) -> list[Delive
     if is_fetched(path):  # aqcast wrote it, so what [[sources]] says of the user's files does not apply
         context = replace(context, source=Source())
     sheets = map(in_plain_layout, open_sheets(path, content, context.source))
-    return [delivery for sheet in sheets for delivery in _from_sheet(sheet, context)]
+    deliveries = [delivery for sheet in sheets for delivery in _from_sheet(sheet, context)]
+    if context.source.station and len(deliveries) > 1:
+        _refuse_merged_sheets(path, deliveries, context.source.station)
+    return deliveries
 
 
 def read_sensor_file(path: Path, content: bytes, context: Context) -> list[Delivery]:
     """Takes every row as a sensor's, whatever the station list says."""
     sheets = map(in_plain_layout, open_sheets(path, content, context.source))
     return [delivery for sheet in sheets for delivery in _from_sensors(sheet, context)]
+
+
+def _refuse_merged_sheets(path: Path, deliveries: list[Delivery], station: str) -> None:
+    """Sheets that give one station two values for the same hour are most likely a station each."""
+    for kind in (READINGS, DAILY_READINGS, RUNS):
+        sheets = [part.frame.filter(station=station).unique(kind.keys) for part in deliveries if part.kind is kind]
+        if len(sheets) > 1:
+            values = pl.concat(sheets).unpivot(index=kind.keys).drop_nulls("value").unique()
+            if values.drop("value").is_duplicated().any():
+                cause = f"its sheets give {station!r} different values for the same times"
+                raise UnreadableFileError(f"{path}: {cause}; if each is a station, use --station '{SHEET_NAME}'")
 
 
 def _from_sheet(sheet: Sheet, context: Context) -> list[Delivery]:

@@ -69,7 +69,11 @@ def read_numbers(sheet: Sheet, position: int, words: dict[str, str] | None = Non
         text = text.replace(dict.fromkeys(["", *MISSING_WORDS, *markers], "nan") | (words or {}))
         text = _with_decimal_points(sheet, position, text.str.replace_all("−", "-"))
         numbers = text.cast(pl.Float64, strict=False)
-        sheet.refuse_first(numbers.is_null() & text.is_not_null(), position, "is not a number")
+        sheet.refuse_first(
+            numbers.is_null() & text.is_not_null(),
+            position,
+            "is not a number; if it marks a gap, list it in `missing` under [[sources]]",
+        )
     sheet.refuse_first(numbers.is_infinite(), position, "is not a finite number")
     numeric_markers = pl.Series(markers, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().drop_nans()
     return numbers.fill_nan(None).replace(sorted({*MISSING_NUMBERS, *numeric_markers}), None)

@@ -1,10 +1,10 @@
 """Turns a sheet into a table with our column names, types and units, one row for each of its rows."""
 
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 import polars as pl
 
-from aqcast.air.hours import HOUR
 from aqcast.air.variables import VARIABLES
 from aqcast.sources.networks import in_plain_layout
 from aqcast.sources.numbers import read_numbers, read_values
@@ -12,6 +12,7 @@ from aqcast.sources.sheets import Sheet
 from aqcast.sources.times import Labels, in_zone, read_labels
 from aqcast.sources.vocabulary import AVERAGES, match_heading, match_unit
 
+_HOUR = timedelta(hours=1)
 _TEXT = ("station", "name", "city", "reference")
 _DATE_PARTS = ("year", "month", "day")
 WHEN = ("time", "date", "hour", "run_date", *_DATE_PARTS)
@@ -145,8 +146,14 @@ def _read_when(
     if at_midnight and (headed_as_dates or (len(labels.wall) and not labels.has_clock)):
         return sheet, labels.wall.dt.date().alias("date"), date[0]
 
-    times, blamed = in_zone(labels, source.timezone or zone, series).dt.convert_time_zone(zone), hour or date[0]
-    sheet.refuse_first(times.is_null(), date[0], f"does not exist in {source.timezone or zone}: the clocks skip it")
+    own_zone, blamed = source.timezone or zone, hour or date[0]
+    times = in_zone(labels, own_zone, series)
+    if source.hour_label == "end" or (source.hour_label is None and labels.hour_24.any()):
+        # Where the clocks change, a label is either the clock at the hour's end or the clock at its start plus one.
+        counted_on = in_zone(labels._replace(wall=labels.wall - _HOUR), own_zone, series) + _HOUR
+        times = min(times, counted_on, key=lambda moments: _clashes(moments, series))
+    times = times.dt.convert_time_zone(zone)
+    sheet.refuse_first(times.is_null(), blamed, f"names an hour that the clocks skip in {own_zone}")
     off_the_hour = (times.dt.minute() != 0) | (times.dt.second() != 0)
     if any_minute and off_the_hour.any():
         # A reading on the stroke of the hour is the last of the hour that ends then.
@@ -161,8 +168,13 @@ def _read_when(
         )
         sheet = replace(sheet, source=source.model_copy(update={"hour_label": "end"}))
     if sheet.source.hour_label == "end":
-        sheet, times = sheet.noting("hours labelled by their end"), pl.select(pl.lit(times) - HOUR).to_series()
+        sheet, times = sheet.noting("hours labelled by their end"), times - _HOUR
     return sheet, times.alias("time"), date[0]
+
+
+def _clashes(moments: pl.Series, series: pl.DataFrame) -> int:
+    """How many of the labels name no moment, or one that their series already has."""
+    return moments.null_count() + len(moments) - pl.DataFrame([*series, moments]).n_unique()
 
 
 def _label_columns(sheet: Sheet, positions: dict[str, int]) -> tuple[list[int], int | None]:

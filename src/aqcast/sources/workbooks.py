@@ -9,7 +9,7 @@ import fastexcel
 import polars as pl
 
 from aqcast.errors import UnreadableFileError
-from aqcast.source_settings import Source
+from aqcast.source_settings import SHEET_NAME, Source
 from aqcast.sources.limits import MOST_CELLS, refuse_unpacked
 from aqcast.sources.sheets import (
     FOOTER_WITHIN_ROWS,
@@ -40,13 +40,19 @@ def open_workbook(where: str, content: bytes, source: Source) -> list[Sheet]:
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         cause = str(error).partition("\n")[0]
         raise UnreadableFileError(f"{where}: this is no Excel workbook, or it is damaged or locked ({cause})") from None
-    found = {name: _table_in(f"{where}, sheet {name!r}", rows, source) for name, rows in worksheets.items()}
+    found = {
+        name: _table_in(f"{where}, sheet {name!r}", rows, _for_sheet(source, name)) for name, rows in worksheets.items()
+    }
     sheets = [sheet for sheet in found.values() if sheet]
     if not sheets:
         raise UnreadableFileError(f"{where}: {NO_HEADER}")
     if passed_over := [name for name, sheet in found.items() if sheet is None and len(worksheets[name])]:
         sheets[-1] = sheets[-1].noting(f"ignored sheets: {', '.join(passed_over)}")
     return sheets
+
+
+def _for_sheet(source: Source, name: str) -> Source:
+    return source.model_copy(update={"station": source.station and source.station.replace(SHEET_NAME, name)})
 
 
 def _table_in(where: str, rows: pl.DataFrame, source: Source) -> Sheet | None:

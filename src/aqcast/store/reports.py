@@ -1,5 +1,6 @@
 """The bulletins' files: reports/DATE.html, and for a large network its cities' pages in reports/DATE/."""
 
+import re
 import shutil
 from collections.abc import Iterable
 from datetime import date
@@ -27,6 +28,13 @@ def save_bulletin(home: Home, day: date, files: Iterable[tuple[str, str]]) -> Pa
             put_in_place(drafts / path.name, path)
             _prune_city_pages(home)
     return path
+
+
+def language_of(home: Home, day: date) -> str | None:
+    """The language that the date's bulletin was last written in, if there is one."""
+    path = home.bulletin(day)
+    found = re.search(rb'<html lang="(zh|en)', path.read_bytes()) if path.exists() else None
+    return found[1].decode() if found else None
 
 
 def _prune_city_pages(home: Home) -> None:
