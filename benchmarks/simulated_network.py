@@ -23,7 +23,11 @@ def main(folder: Path, stations: int, days: int, run_days: int, today: date) -> 
     settings = Settings()
     cutoff_hour = settings.forecast.cutoff_hour
     cities = simulate(stations, days, today, settings.timezone, cutoff_hour, run_days=run_days)
-    arrives = {"stations": pl.lit(today - timedelta(days=1)), "readings": first_cutoff(pl.col("time"), cutoff_hour), "runs": pl.col("run_date")}
+    arrives = {
+        "stations": pl.lit(today - timedelta(days=1)),
+        "readings": first_cutoff(pl.col("time"), cutoff_hour),
+        "runs": pl.col("run_date"),
+    }
     morning: dict[str, list[pl.DataFrame]] = {"readings": [], "runs": []}
     for part in ("history", "morning"):
         (folder / part).mkdir(parents=True)

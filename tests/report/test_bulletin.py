@@ -129,7 +129,7 @@ def test_an_amended_day_is_shown_as_such_with_the_machines_figure(site):
     assert text(cells(page, SCRIPT)[1], ".level, .amended") == "300 Heavy pollution Amended"
     assert cells(page, CITY)[1].select(".amended")
     assert f"AQI {machine} → 300. {IMAGE} (duty)" in text(page, "#amendments")
-    assert text(page, "#why").count("Amended to 250 by the forecaster.") == 1
+    assert text(page, "#why").count("Amended to 250 by the forecaster.") == 2  # PM10 follows PM2.5
 
 
 def test_a_large_network_gets_an_index_and_pages_that_share_the_library(site, monkeypatch):

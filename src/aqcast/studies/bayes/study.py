@@ -46,9 +46,16 @@ class BayesStudy:
 
 
 def study_bayes(
-    days: pl.DataFrame, later: pl.DataFrame | None = None, constraints: Constraints = FREE, splits: int = SPLITS
+    days: pl.DataFrame,
+    later: pl.DataFrame | None = None,
+    constraints: Constraints = FREE,
+    splits: int = SPLITS,
+    as_known: pl.DataFrame | None = None,
 ) -> BayesStudy:
-    """`days` and `later` are rows of the `daily` table, with their stations pooled. `later` is only tested on."""
+    """`days` and `later` are rows of the `daily` table, with their stations pooled. `later` is only tested on.
+
+    The next-day forecast uses `as_known`, the same days as they stood at their own end, if later hours changed them.
+    """
     pollutants = [name for name in POLLUTANTS if days[f"iaqi_{name}"].count()]
     days = with_classes(days, pollutants).sort("station", "date")
     if (found := days["date"].n_unique()) < LEAST_DAYS:
@@ -65,7 +72,7 @@ def study_bayes(
     scores = [row for name, rows in periods.items() for row in _splits(name, rows, pollutants, constraints, splits)]
     if later is not None:
         scores += _later(with_classes(later, pollutants), pollutants, beliefs[YEAR])
-    forecasts = replay(days, pollutants)
+    forecasts = replay(days if as_known is None else with_classes(as_known, pollutants), pollutants)
     if len(scored := forecasts.drop_nulls("observed")):
         methods = {"network": "level", "persistence": "persistence", "commonest": "commonest"}
         hits = {method: [(scored[name] == scored["observed"]).to_numpy()] for method, name in methods.items()}
