@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from aqcast.errors import NoDataError, SettingsError
+from aqcast.errors import NoDataError
 from aqcast.forecast.history import LONGEST_LEAD
 from aqcast.forecast.outlook import RANGE_COLUMNS
 from aqcast.forecast.pairing import BASELINES, PRODUCT, Paired, pair, with_baselines
@@ -47,8 +47,6 @@ def read_paired(
 
     `with_amended` adds the method AMENDED, which has only the cases that a forecaster changed.
     """
-    if span.first and span.last and span.first > span.last:
-        raise SettingsError(f"the range ends on {span.last}, before it starts on {span.first}")
     with open_database(home) as database:
         require_known(database, "station", span)
         rows = database.select(source, span, by="issue_date")
