@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from aqcast.air.faults import pattern_statistics
-from aqcast.air.faults.zeros import zero_statistics
+from aqcast.air.faults.zeros import falls_to_zero, zero_rows
 from aqcast.air.frames import READINGS, RUNS, with_floats
 from aqcast.air.hours import every_hour, valid_values
 from aqcast.air.variables import MEASURED, MODELLED
@@ -18,8 +18,8 @@ def check_readings(readings: pl.DataFrame, neighbours: pl.DataFrame, checks: Che
     """Flags for hourly readings. Later hours add flags, but never change or withdraw one."""
     keys = READINGS.keys
     grid = every_hour(with_floats(readings, MEASURED))
-    impossible = failing_values(suites.possible_readings(checks), zero_statistics(grid), keys)
-    statistics = pattern_statistics(valid_values(grid, impossible, keys), neighbours)
+    impossible = failing_values(suites.possible_readings(checks), [grid, zero_rows(grid), *falls_to_zero(grid)], keys)
+    statistics = pattern_statistics(valid_values(grid, impossible, keys), neighbours, checks.sigmas)
     implausible = failing_values(suites.plausible_readings(checks), statistics, keys)
     return _first_for_each_value(pl.concat([impossible, implausible]), keys)
 
@@ -27,14 +27,14 @@ def check_readings(readings: pl.DataFrame, neighbours: pl.DataFrame, checks: Che
 def check_daily_readings(days: pl.DataFrame, checks: Checks) -> pl.DataFrame:
     """Flags for published daily readings."""
     keys = ("station", "date")
-    statistics = zero_statistics(with_floats(days, MEASURED)).with_columns(time=None)
-    flags = failing_values(suites.possible_daily_readings(checks), statistics, keys)
+    days = with_floats(days, MEASURED).with_columns(time=None)
+    flags = failing_values(suites.possible_daily_readings(checks), [days, zero_rows(days)], keys)
     return _first_for_each_value(flags, keys).drop("known_at")
 
 
 def check_runs(runs: pl.DataFrame, checks: Checks) -> pl.DataFrame:
     """Flags for model runs, which are known as soon as the run is."""
-    return failing_values(suites.possible_runs(checks), with_floats(runs, MODELLED), RUNS.keys).drop("known_at")
+    return failing_values(suites.possible_runs(checks), [with_floats(runs, MODELLED)], RUNS.keys).drop("known_at")
 
 
 def _first_for_each_value(flags: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:

@@ -23,17 +23,17 @@ def exact_mean(values: pl.Expr, at_least: int = 1) -> pl.Expr:
     return pl.when(count >= at_least).then(_fixed(values, _SUM_SCALE).sum() / (count * _SUM_SCALE))
 
 
-def exact_rolling_sum(values: pl.Expr, rows: int) -> pl.Expr:
-    """The sum over this row and those before it; missing values count as nothing."""
-    return _rolling_total(_fixed(values, _SUM_SCALE), rows) / _SUM_SCALE
+def running_total(values: pl.Expr) -> pl.Expr:
+    """In whole millionths, so that `between_totals` is the same wherever the total began."""
+    return _fixed(values, _SUM_SCALE).fill_null(0).cum_sum()
 
 
-def rolling_count(values: pl.Expr, rows: int) -> pl.Expr:
-    return _rolling_total(values.is_not_null().cast(pl.Int64), rows)
+def between_totals(earlier: pl.Expr, later: pl.Expr) -> pl.Expr:
+    return (later - earlier) / _SUM_SCALE
 
 
 def exact_rolling_mean(values: pl.Expr, rows: int, at_least: int = 1) -> pl.Expr:
-    count = rolling_count(values, rows)
+    count = _rolling_total(values.is_not_null().cast(pl.Int64), rows)
     return pl.when(count >= at_least).then(_rolling_total(_fixed(values, _SUM_SCALE), rows) / (count * _SUM_SCALE))
 
 

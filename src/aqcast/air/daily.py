@@ -1,12 +1,13 @@
 """Daily values from valid hours, for stations and cities."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
 from aqcast.air.arithmetic import exact_mean, exact_rolling_mean
+from aqcast.air.clock import local_date
 from aqcast.air.frames import with_floats
-from aqcast.air.hours import every_hour, variables_in
+from aqcast.air.hours import every_hour, starts_of_series, variables_in
 from aqcast.air.standards import BY_DATE, Peak, newest, own_averaging
 from aqcast.air.variables import POLLUTANTS
 from aqcast.air.wind import wind_components, wind_direction
@@ -25,12 +26,12 @@ def daily_values(hours: pl.DataFrame, by: Sequence[str] = ("station",), standard
     """
     variables = variables_in(hours)
     hours = with_floats(hours.select(*by, "time", *variables), variables)
-    grid = every_hour(hours, by).with_columns(date=pl.col("time").dt.date())
+    grid = numbered_days(every_hour(hours, by), by)
     values = {name: exact_mean(pl.col(name), HOURS_FOR_A_DAY) for name in variables}
     peaks = {name: peak for name, peak in newest(standard).peaks.items() if name in variables}
     if "so2" in peaks:
         values["so2_24h"] = values["so2"]
-    grid = grid.with_columns(_windows(name, peak.hours, by).alias(f"{name}_window") for name, peak in peaks.items())
+    grid = grid.with_columns(_windows(name, peak.hours).alias(f"{name}_window") for name, peak in peaks.items())
     values |= {name: _highest(pl.col(f"{name}_window"), peak) for name, peak in peaks.items()}
     if "o3" in variables:
         values["o3_1h"] = pl.col("o3").max()
@@ -38,14 +39,24 @@ def daily_values(hours: pl.DataFrame, by: Sequence[str] = ("station",), standard
         speed = pl.col("wind_speed") if "wind_speed" in variables else pl.lit(1.0)
         components = wind_components(speed, pl.col("wind_direction"))
         values["wind_direction"] = wind_direction(*(exact_mean(part, HOURS_FOR_A_DAY) for part in components))
-    return grid.group_by(*by, "date", maintain_order=True).agg(**values)
+    return by_day(grid, by, values)
 
 
-def _windows(name: str, hours: int, by: Sequence[str]) -> pl.Expr:
+def numbered_days(grid: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
+    """Sorted hours with their `date`, and a number for each series' day, which is quicker to group by."""
+    grid = grid.with_columns(date=local_date(pl.col("time")))
+    return grid.with_columns(_day=starts_of_series(grid, [*by, "date"]).cum_sum().set_sorted())
+
+
+def by_day(numbered: pl.DataFrame, by: Sequence[str], values: Mapping[str, pl.Expr]) -> pl.DataFrame:
+    return numbered.group_by("_day", maintain_order=True).agg(pl.first(*by, "date"), **values).drop("_day")
+
+
+def _windows(name: str, hours: int) -> pl.Expr:
     """The mean over `hours` ending with each hour of a full grid, where the window lies inside the day."""
     if hours == 1:
         return pl.col(name)
-    inside = pl.all_horizontal(pl.col(key) == pl.col(key).shift(hours - 1) for key in [*by, "date"])
+    inside = pl.col("_day") == pl.col("_day").shift(hours - 1)
     return pl.when(inside).then(exact_rolling_mean(pl.col(name), hours, HOURS_FOR_A_WINDOW))
 
 

@@ -2,40 +2,77 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from aqcast.air.variables import POLLUTANTS, VARIABLES
 
 HOUR = pl.duration(hours=1)
+MICROSECONDS_PER_HOUR = 3_600_000_000
 
 
 def every_hour(hours: pl.DataFrame, by: Sequence[str] = ("station",)) -> pl.DataFrame:
     """Each series from its first day's midnight to its last day's end, in order, gaps as empty rows."""
-    time, keys = pl.col("time"), [*by, "time"]
-    hours = hours.with_columns(time.dt.cast_time_unit("us"))
+    hours = hours.select(*by, pl.col("time").dt.cast_time_unit("us"), pl.exclude(*by, "time"))
+    if hours["time"].has_nulls():
+        hours = hours.drop_nulls("time")
     if hours.is_empty():
         return hours
-    # Trimming a wider range works also where daylight saving skips midnight itself.
-    margin = pl.duration(hours=25)
-    grid = (
-        hours.group_by(by)
-        .agg(first=time.min(), last=time.max())
-        .sort(by)
-        .with_columns(time=pl.datetime_ranges(pl.col("first") - margin, pl.col("last") + margin, "1h"))
-        .with_columns(pl.col("first", "last").dt.date())
-        .explode("time")
-        .filter(time.dt.date().is_between("first", "last"))
-        .select(keys)
-    )
-    try:
-        return grid.join(hours, on=keys, how="left", maintain_order="left", validate="1:1")
-    except pl.exceptions.ComputeError as error:
-        raise ValueError(f"each {', '.join(keys)} may appear only once") from error
+    # Rows are placed by arithmetic, which is several times quicker than a join on names and times.
+    names, series = _numbered(hours, by)
+    times, dtype = hours["time"].to_physical().to_numpy(), hours.schema["time"]
+    first, last = np.full(len(names), times.max()), np.full(len(names), times.min())
+    np.minimum.at(first, series, times)
+    np.maximum.at(last, series, times)
+    start, end = _end_of_day(first, dtype, -1), _end_of_day(last, dtype, 1)
+    lengths = (end - start) // MICROSECONDS_PER_HOUR + 1
+    origin = start - (lengths.cumsum() - lengths) * MICROSECONDS_PER_HOUR
+    grid = np.repeat(origin, lengths) + np.arange(lengths.sum()) * MICROSECONDS_PER_HOUR
+    places = (times - origin[series]) // MICROSECONDS_PER_HOUR
+    if len(grid) == len(times) and (places == np.arange(len(grid))).all() and (grid == times).all():
+        return hours
+
+    rows, on_the_hour = np.full(len(grid), -1, np.int32), np.flatnonzero(grid[places] == times)
+    rows[places[on_the_hour]] = on_the_hour
+    if (rows >= 0).sum() < len(on_the_hour):
+        raise ValueError(f"each {', '.join(by)}, time may appear only once")
+    labels = names[np.repeat(np.arange(len(names), dtype=np.uint32), lengths)]
+    values = hours.select(pl.exclude(*by, "time").gather(row_numbers(rows)))
+    return pl.DataFrame([*labels, pl.Series("time", grid).cast(dtype), *values])
+
+
+def row_numbers(rows: np.ndarray) -> pl.Series:
+    """For `gather`, which gives an empty row for each negative number."""
+    return pl.Series(rows).cast(pl.UInt32, strict=False)
+
+
+def starts_of_series(rows: pl.DataFrame, by: Sequence[str]) -> pl.Series:
+    """True where a row's keys differ from those of the row before."""
+    differs = (pl.col(key).ne_missing(pl.col(key).shift()) for key in by)
+    return rows.select(pl.any_horizontal(*differs, ~pl.repeat(True, pl.len()).shift(fill_value=False))).to_series()
+
+
+def _numbered(hours: pl.DataFrame, by: Sequence[str]) -> tuple[pl.DataFrame, np.ndarray]:
+    """The distinct keys in order, and each row's place among them."""
+    starts = starts_of_series(hours, by).arg_true().to_numpy()
+    heads = hours.select(by)[starts]
+    names = heads.unique().sort(by)
+    numbers = heads.join(names.with_row_index("_number"), on=list(by), maintain_order="left", nulls_equal=True)
+    return names, np.repeat(numbers["_number"].to_numpy().astype(np.intp), np.diff(starts, append=len(hours)))
+
+
+def _end_of_day(times: np.ndarray, dtype: pl.DataType, direction: int) -> np.ndarray:
+    """Each time's first (-1) or last (1) hour of its day. Stepping works also where the clocks skip midnight."""
+    distinct, places = np.unique(times, return_inverse=True)
+    steps = distinct[:, None] + direction * np.arange(26) * MICROSECONDS_PER_HOUR
+    dates = pl.Series(steps.ravel()).cast(dtype).dt.date().to_physical().to_numpy().reshape(steps.shape)
+    return (distinct + direction * ((dates == dates[:, :1]).sum(axis=1) - 1) * MICROSECONDS_PER_HOUR)[places]
 
 
 def valid_values(frame: pl.DataFrame, flags: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     """Blank the flagged values. What is left below zero is instrument noise, and becomes zero."""
-    flagged_rows = frame.select(keys).with_row_index("row").join(flags.select(*keys, "variable"), on=list(keys))
+    flags = flags.select(*keys, "variable")
+    flagged_rows = frame.lazy().select(keys).with_row_index("row").join(flags.lazy(), on=list(keys)).collect()
     blanked = [
         frame[variable].clone().scatter(rows["row"].unique(), None)
         for (variable,), rows in flagged_rows.group_by("variable")

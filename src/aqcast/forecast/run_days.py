@@ -2,8 +2,11 @@
 
 import polars as pl
 
+from aqcast.air.aqi import SECOND_PERIODS
 from aqcast.air.arithmetic import exact_mean
-from aqcast.air.daily import daily_values
+from aqcast.air.clock import local_hour
+from aqcast.air.daily import by_day, daily_values, numbered_days
+from aqcast.air.hours import every_hour
 from aqcast.air.standards import BY_DATE
 from aqcast.air.variables import POLLUTANTS
 from aqcast.air.wind import with_wind_components
@@ -31,30 +34,16 @@ def summarise_runs(runs: pl.DataFrame, cutoff_hour: int, standard: str = BY_DATE
     `_latest` is the mean over the hours that a snapshot's `_latest` covers.
     """
     series, hour = ["station", "run_date"], pl.col("hour")
-    hours = with_wind_components(runs).with_columns(
-        date=pl.col("time").dt.date(),
-        hour=pl.col("time").dt.hour(),
-        sunshine=pl.coalesce("solar_radiation", "shortwave_radiation"),
-    )
-    parts = _HOURS | {"latest": (cutoff_hour - 2, cutoff_hour)}
-    by_part = {
-        f"{name}_{part}": pl.when(hour.is_between(*span)).then(name)
-        for part, span in parts.items()
-        for name in (*POLLUTANTS, *_WEATHER_BY_PART.get(part, ()))
-    }
-    means = (
-        hours.lazy()
-        .with_columns(**by_part)
-        .group_by(*series, "date")
-        .agg(
-            *(exact_mean(pl.col(name), at_least=18).alias(name) for name in _DAILY_WEATHER),
-            *(exact_mean(pl.col(name)).alias(name) for name in by_part),
-        )
-        .collect()
-    )
-    days = daily_values(runs.select(*series, "time", *POLLUTANTS), series, standard).select(
-        *series, "date", *POLLUTANTS
-    )
+    runs = with_wind_components(runs).with_columns(sunshine=pl.coalesce("solar_radiation", "shortwave_radiation"))
+    grid = every_hour(runs.select(*series, "time", *POLLUTANTS, *_DAILY_WEATHER), series)
+    hours = numbered_days(grid, series).with_columns(hour=local_hour(pl.col("time")))
+    means = by_day(hours, series, {name: exact_mean(pl.col(name), at_least=18) for name in _DAILY_WEATHER})
+    for part, span in (_HOURS | {"latest": (cutoff_hour - 2, cutoff_hour)}).items():
+        names = (*POLLUTANTS, *_WEATHER_BY_PART.get(part, ()))
+        chosen = hours.select("_day", *series, "date", "hour", *names).filter(hour.is_between(*span))
+        by_part = by_day(chosen, series, {f"{name}_{part}": exact_mean(pl.col(name)) for name in names})
+        means = means.join(by_part, on=[*series, "date"], how="left")
+    days = daily_values(grid.select(*series, "time", *POLLUTANTS), series, standard).drop(SECOND_PERIODS, strict=False)
     return (
         days.join(means, on=[*series, "date"])
         .filter(pl.any_horizontal(pl.col(POLLUTANTS).is_not_null()), pl.col("date") >= pl.col("run_date"))

@@ -8,6 +8,7 @@ from datetime import date
 import polars as pl
 
 from aqcast.air.arithmetic import exact_mean
+from aqcast.air.clock import local_date, local_hour
 from aqcast.air.daily import daily_values, with_published
 from aqcast.air.frames import READINGS
 from aqcast.air.hours import valid_values
@@ -24,14 +25,13 @@ LATEST_HOURS = 3
 
 def first_cutoff(time: pl.Expr, cutoff_hour: int) -> pl.Expr:
     """The first issue date whose cutoff admits the hour labelled `time`."""
-    return time.dt.date() + pl.duration(days=(time.dt.hour() > cutoff_hour).cast(pl.Int8))
+    return (local_date(time).to_physical() + (local_hour(time) > cutoff_hour)).cast(pl.Date)
 
 
 def known_by(readings: pl.DataFrame, flags: pl.DataFrame, cutoff_hour: int, days_later: int) -> pl.DataFrame:
     """Each hour as it was known at the cutoff `days_later` days after its own date."""
-    issue_date = pl.col("time").dt.date() + pl.duration(days=days_later)
-    known = known_at_cutoff(readings, flags, issue_date, cutoff_hour)
-    return with_wind_components(known).with_columns(issue_date=issue_date)
+    issue_date = (local_date(pl.col("time")).to_physical() + days_later).cast(pl.Date)
+    return known_at_cutoff(readings, flags, issue_date, cutoff_hour).with_columns(issue_date=issue_date)
 
 
 def known_at_cutoff(
@@ -47,9 +47,10 @@ def take_snapshots(
     readings: pl.DataFrame, flags: pl.DataFrame, published: pl.DataFrame, cutoff_hour: int, standard: str = BY_DATE
 ) -> pl.DataFrame:
     """One row per station and issue date: `_yesterday`, its `_evening`, this `_morning` and the `_latest` hours."""
-    hour = pl.col("time").dt.hour()
-    yesterday, today = (known_by(readings, flags, cutoff_hour, days_later) for days_later in (1, 0))
-    measured = daily_values(yesterday.select("station", "time", *POLLUTANTS), standard=standard)
+    hour, readings = pl.col("hour"), readings.with_columns(hour=local_hour(pl.col("time")))
+    yesterday = known_by(readings.select("station", "time", "hour", *POLLUTANTS), flags, cutoff_hour, 1)
+    today = with_wind_components(known_by(readings.filter(hour <= cutoff_hour), flags, cutoff_hour, 0))
+    measured = daily_values(yesterday, standard=standard)
     days = with_published(measured, published, standard)
     parts = [
         days.select("station", pl.col(POLLUTANTS).name.suffix("_yesterday"), issue_date=pl.col("date") + DAY),

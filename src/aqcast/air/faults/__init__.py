@@ -1,17 +1,17 @@
 """Statistics that tell instrument faults from real air. The suites in `expectations` judge them.
 
-Each statistic is missing where it does not apply, and where a witness shows that the air really was
-so. One that needs later hours comes with a `_known_at` column: the label of the last hour it needs.
+A statistic is given only for the values that could fail by it, and is missing where a witness shows that the air
+really was so. One that needs later hours comes with `known_at`: the label of the last hour it needs.
 """
 
 from datetime import timedelta
 
 import polars as pl
 
-from aqcast.air.faults.jumps import with_excursion, with_jump
-from aqcast.air.faults.particles import with_pm_ratios
-from aqcast.air.faults.stuck import with_stuck
-from aqcast.air.faults.witnesses import with_neighbour_rows
+from aqcast.air.faults.jumps import add_changes, jumps
+from aqcast.air.faults.particles import coarse_alone, inversions
+from aqcast.air.faults.rows import Grid
+from aqcast.air.faults.stuck import stuck_values
 from aqcast.air.variables import POLLUTANTS
 
 # How far a statistic reads on either side of its hour.
@@ -19,15 +19,13 @@ LOOKS_BACK = timedelta(days=31)
 LOOKS_AHEAD = timedelta(days=8)
 
 
-def pattern_statistics(grid: pl.DataFrame, neighbours: pl.DataFrame) -> pl.DataFrame:
-    """The jump, stuck and PM statistics, on a full hourly grid from which impossible values are gone."""
-    grid, witnesses = with_neighbour_rows(grid.select("station", "time", *POLLUTANTS), neighbours)
-    frame = grid.lazy().with_columns(
-        _same_station_before=pl.col("station") == pl.col("station").shift(1),
-        _same_station_after=pl.col("station") == pl.col("station").shift(-1),
-    )
-    for name in POLLUTANTS:
-        frame = with_excursion(frame, name)
-    for name in POLLUTANTS:
-        frame = with_stuck(with_jump(frame, name, witnesses), name, witnesses)
-    return with_pm_ratios(frame, witnesses).drop(pl.selectors.starts_with("_")).collect()
+def pattern_statistics(hours: pl.DataFrame, neighbours: pl.DataFrame, sigmas: float) -> list[pl.DataFrame]:
+    """The jump, stuck and PM statistics, from a full hourly grid from which impossible values are gone."""
+    grid = Grid(hours.select("station", "time", *POLLUTANTS), neighbours)
+    add_changes(grid)
+    return [
+        *(jumps(grid, name, sigmas) for name in POLLUTANTS),
+        *(stuck_values(grid, name) for name in POLLUTANTS),
+        *inversions(grid),
+        coarse_alone(grid),
+    ]

@@ -8,6 +8,7 @@ from typing import Protocol, Self
 import polars as pl
 
 from aqcast.air.variables import POLLUTANTS
+from aqcast.air.wind import with_wind_components
 from aqcast.forecast.history import History
 from aqcast.forecast.snapshots import DAY, known_by
 
@@ -26,7 +27,7 @@ class Hours:
 def known_hours(readings: pl.DataFrame, flags: pl.DataFrame, cutoff_hour: int) -> pl.DataFrame:
     """As in a snapshot, each cutoff holds its own morning and all of the day before."""
     versions = pl.concat(known_by(readings, flags, cutoff_hour, days_later) for days_later in (0, 1))
-    return versions.select("station", "issue_date", "time", *POLLUTANTS, *WEATHER)
+    return with_wind_components(versions).select("station", "issue_date", "time", *POLLUTANTS, *WEATHER)
 
 
 @dataclass(frozen=True)
