@@ -44,7 +44,7 @@ def backfill(
     check_request(site, method, span)
     say(NO_GATE)
     if dry_run:
-        return preview(site, plan_windows(site, span, retrain_every, method))
+        return preview(plan_windows(site, span, retrain_every, method))
     check_and_calibrate(site)
     compute_daily_values(site)
     recompute(site, span)

@@ -3,16 +3,12 @@
 import hashlib
 from dataclasses import dataclass
 from datetime import date, timedelta
-from importlib.metadata import version
-from pathlib import Path
 from typing import Literal
 
 import polars as pl
 from prefect.artifacts import create_markdown_artifact
 
-from aqcast import air, forecast
 from aqcast.air.faults import LOOKS_AHEAD
-from aqcast.air.neighbours import find_neighbours
 from aqcast.forecast.history import LONGEST_LEAD, LOOKBACK_DAYS
 from aqcast.forecast.rivals import OWN_METHOD, READ_HOURS
 from aqcast.forecast.rivals.interface import Evidence
@@ -20,10 +16,14 @@ from aqcast.home import Home
 from aqcast.report.tables import markdown_table
 from aqcast.store import hindcasts, staleness
 from aqcast.store.database import Span, open_database
+from aqcast.store.locking import give_way
 from aqcast.tasks.checks import BEARS_ON_LATER
 from aqcast.tasks.forecasting import no_data_for
 from aqcast.tasks.history import read_history, read_hours
+from aqcast.tasks.release import release
 from aqcast.tasks.steps import step
+
+_LOOKBACK = timedelta(days=LOOKBACK_DAYS)
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Plan:
     evidence: Evidence
     stations: pl.DataFrame
     windows: list[Window]
+    waiting: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -71,10 +72,12 @@ def plan_windows(home: Home, span: Span, retrain_every: int, method: str) -> Pla
     served, training = windows(span.first, span.last, retrain_every), timedelta(home.settings.forecast.training_days)
     since = min(served) - training
     # Every station is read whichever are asked for, since they share models and lend each other features.
-    history = read_history(home, since, span.last, giving_way=True)
+    give_way(home.locks)
+    history = read_history(home, since, span.last)
     evidence = Evidence(history, read_hours(home, since, span.last) if method in READ_HOURS else None, since, span.last)
     with open_database(home) as database:
         listed = database.select("stations")
+        waiting = staleness.pending(database, home.settings, history.neighbours)
         held = set(hindcasts.counts_by_date(database, method, span)["issue_date"])
     setup, hashes = _setup(home, listed), _hashes_by_date(evidence)
     reach = training + timedelta(days=LOOKBACK_DAYS + LONGEST_LEAD if method == OWN_METHOD else 0)
@@ -82,7 +85,8 @@ def plan_windows(home: Home, span: Span, retrain_every: int, method: str) -> Pla
     wanted = []
     for day, dates in served.items():
         keys = pl.concat(history.to_forecast(issue) for issue in dates)
-        if len(keys.filter(span.has())):
+        # A dry run comes before the checks, so the history may still lack what they will add.
+        if len(keys.filter(span.has())) or len(_bearing(waiting.filter(span.has()), day - _LOOKBACK, dates[-1])):
             digests = [_digest(f"{setup}{day}", hashes, day - reach, issue) for issue in dates]
             part = Span(span.stations, dates[0], dates[-1])
             wanted.append((day, part, keys, pl.DataFrame({"issue_date": dates, "digest": digests})))
@@ -97,25 +101,17 @@ def plan_windows(home: Home, span: Span, retrain_every: int, method: str) -> Pla
             if hindcasts.are_current(database, method, part, made_with):
                 action = "skip"
             planned.append(Window(day, day - reach, part, keys, made_with, action))
-    return Plan(method, span, evidence, listed, planned)
+    return Plan(method, span, evidence, listed, planned, waiting)
 
 
 @step(name="Say what would change")
-def preview(home: Home, plan: Plan) -> Preview:
-    with open_database(home) as database:
-        stale = staleness.pending(
-            database, home.settings, find_neighbours(plan.stations, home.settings.checks.neighbour_km)
-        )
+def preview(plan: Plan) -> Preview:
     rows = []
     for window in plan.windows:
-        # The checks that are still to run may change what a window reads.
-        bearing = stale.filter(
-            pl.col("first_date") - LOOKS_AHEAD <= window.span.last,
-            pl.col("last_date") + BEARS_ON_LATER >= window.reads_from,
-        )
+        bearing = _bearing(plan.waiting, window.reads_from, window.span.last)
         action = "replace if changed" if window.action == "skip" and len(bearing) else window.action
         rows.append((window.train_date, window.span.first, window.span.last, action))
-    found = Preview(stale, pl.DataFrame(rows, ["train_date", "first_date", "last_date", "action"], orient="row"))
+    found = Preview(plan.waiting, pl.DataFrame(rows, ["train_date", "first_date", "last_date", "action"], orient="row"))
     parts = (
         f"## {title}\n\n{markdown_table(part) if len(part) else 'None.'}" for title, part in found.sections().items()
     )
@@ -123,13 +119,14 @@ def preview(home: Home, plan: Plan) -> Preview:
     return found
 
 
+def _bearing(waiting: pl.DataFrame, first: date, last: date | None) -> pl.DataFrame:
+    """The stretches whose checks may change something from `first` to `last`."""
+    return waiting.filter(pl.col("first_date") - LOOKS_AHEAD <= last, pl.col("last_date") + BEARS_ON_LATER >= first)
+
+
 def _setup(home: Home, stations: pl.DataFrame) -> str:
-    """The code counts by its text, since a checkout changes without a new version number."""
-    sources = sorted(path for package in (air, forecast) for path in Path(package.__path__[0]).rglob("*.py"))
-    code = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    releases = [version(name) for name in ("aqcast", "polars", "numpy", "lightgbm")]
     settings = home.settings.model_dump_json(include={*staleness.SETTINGS_OF_THE_CHECKS, "forecast"})
-    return repr((code, releases, settings, stations.drop("name").hash_rows().sum()))
+    return repr((release(), settings, stations.drop("name").hash_rows().sum()))
 
 
 def _hashes_by_date(evidence: Evidence) -> pl.DataFrame:

@@ -1,16 +1,14 @@
-"""Brings the hourly, daily and city tables up to date with the readings and their flags."""
+"""Brings the hourly, daily and city tables and the snapshots up to date with the readings and their flags."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 import polars as pl
 
-from aqcast.air import daily_values, fill_gaps, valid_values, with_published
-from aqcast.air.aqi import SECOND_PERIODS
-from aqcast.air.arithmetic import exact_rolling_mean
-from aqcast.air.daily import HOURS_FOR_A_DAY
+from aqcast.air import valid_values
 from aqcast.air.frames import DAILY_READINGS, READINGS, Kind
-from aqcast.air.hours import every_hour
 from aqcast.home import Home
 from aqcast.report.tables import count
 from aqcast.settings import Settings
@@ -18,29 +16,40 @@ from aqcast.store import staleness
 from aqcast.store.database import Database, Span, open_database
 from aqcast.store.inputs import select_inputs
 from aqcast.store.sensors import with_calibrated
+from aqcast.tasks.jobs.daily_values import CONTEXT, derive_values
 from aqcast.tasks.steps import say, step
-
-# A fill, and the 24-hour SO2 mean, read this far outside the day.
-_CONTEXT = timedelta(days=2)
+from aqcast.tasks.workers import Job, Workers, workers_of
 
 
 @step(name="Compute daily values and the AQI")
 def compute_daily_values(home: Home) -> None:
     with open_database(home) as database:
         batches = staleness.stale_batches(database, staleness.DAILY_VALUES)
-    for number, span in enumerate(batches, start=1):
-        with open_database(home) as database:
-            days = update_daily_values(database, home.settings, span)
-            staleness.clear(database, staleness.DAILY_VALUES, span)
-        say(
-            f"[{number}/{len(batches)}] Computed {count(len(days), 'station-day')}, {days['aqi'].count():,} with an AQI"
-        )
+    done = 0
+    with workers_of(home) as workers:
+        for spans in workers.rounds(batches):
+            with open_database(home) as database:
+                computed = update_daily_values(database, workers, home.settings, spans)
+                for span in spans:
+                    staleness.clear(database, staleness.DAILY_VALUES, span)
+            for days in computed:
+                done += 1
+                what = f"{count(len(days), 'station-day')}, {days['aqi'].count():,} with an AQI"
+                say(f"[{done}/{len(batches)}] Computed {what}")
 
 
-def update_daily_values(database: Database, settings: Settings, span: Span) -> pl.DataFrame:
-    days = _update_stations(database, settings, span)
-    _update_cities(database, settings, span)
-    return days
+def update_daily_values(
+    database: Database, workers: Workers, settings: Settings, spans: Sequence[Span]
+) -> list[pl.DataFrame]:
+    """Returns each span's days."""
+    computed = []
+    for span, tables in zip(spans, workers.run(_job(database, settings, span) for span in spans), strict=True):
+        for name, key in (("hourly", "time"), ("daily", "date")):
+            database.replace(name, with_calibrated(database, span, tables[name], key), span, by=key)
+        database.replace("snapshots", tables["snapshots"], span.widened(timedelta(0), timedelta(1)), by="issue_date")
+        _update_cities(database, settings, span)
+        computed.append(tables["daily"])
+    return computed
 
 
 def select_valid(database: Database, kind: Kind, span: Span) -> pl.DataFrame:
@@ -48,25 +57,16 @@ def select_valid(database: Database, kind: Kind, span: Span) -> pl.DataFrame:
     return valid_values(select_inputs(database, kind, span), flags, kind.keys)
 
 
-def _update_stations(database: Database, settings: Settings, span: Span) -> pl.DataFrame:
-    valid = select_valid(database, READINGS, span.widened(_CONTEXT, _CONTEXT))
-    day = pl.col("time").dt.date().alias("date")
-    received = valid.select("station", day).unique().filter(pl.col("date").is_between(span.first, span.last))
-    grid = every_hour(valid)
-
-    so2_24h = exact_rolling_mean(pl.col("so2"), 24, HOURS_FOR_A_DAY).over("station")
-    index = settings.aqi_rules.hourly(grid.with_columns(so2_24h=so2_24h))
-    hours = fill_gaps(grid, settings.gaps.method, settings.gaps.max_hours).hstack(
-        index.select("aqi", "level", "primary_pollutants", "standard")
-    )
-    hours = hours.with_columns(day).join(received, on=received.columns, how="semi", maintain_order="left")
-    database.replace("hourly", with_calibrated(database, span, hours.drop("date"), "time"), span, by="time")
-
-    measured = daily_values(grid, standard=settings.standard).join(received, on=received.columns, how="semi")
-    published = select_valid(database, DAILY_READINGS, span)
-    days = settings.aqi_rules.daily(with_published(measured, published, settings.standard))
-    database.replace("daily", with_calibrated(database, span, days.drop(SECOND_PERIODS, strict=False), "date"), span)
-    return days
+def _job(database: Database, settings: Settings, span: Span) -> Job:
+    assert span.first is not None
+    assert span.last is not None
+    context = span.widened(CONTEXT, CONTEXT)
+    inputs = {
+        "readings": select_inputs(database, READINGS, context),
+        "flags": database.select("flags", context, kind=READINGS.name).select(*READINGS.keys, "variable", "known_at"),
+        "published": select_valid(database, DAILY_READINGS, context),
+    }
+    return Job("Compute a batch of days", partial(derive_values, settings, span.first, span.last), inputs)
 
 
 def _update_cities(database: Database, settings: Settings, span: Span) -> None:

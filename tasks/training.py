@@ -1,22 +1,27 @@
 """Trains a model on what was known at a date's cutoff, judges it and stores it."""
 
+import json
 import logging
 from datetime import date, timedelta
+from functools import partial
 
 import polars as pl
 from prefect.artifacts import create_markdown_artifact
 
+from aqcast.forecast.corrector import Corrector, columns_to_fit
 from aqcast.forecast.features import build_cases
 from aqcast.forecast.gate import Verdict, try_candidate
 from aqcast.forecast.history import History
-from aqcast.forecast.model import Model, train_model
+from aqcast.forecast.model import PARTS, Fit, Model, train_model
 from aqcast.home import Home
 from aqcast.report.tables import count, markdown_table, markdown_text
 from aqcast.store import models, registry
 from aqcast.store.database import Span, open_database
 from aqcast.tasks.forecasting import require_stations
 from aqcast.tasks.history import read_history
+from aqcast.tasks.jobs.models import fit_one
 from aqcast.tasks.steps import say, step
+from aqcast.tasks.workers import Job, workers_of
 
 
 @step(name="Build the features")
@@ -37,7 +42,9 @@ def judge_candidate(home: Home, history: History, cases: pl.DataFrame, train_dat
     with open_database(home) as database:
         issued = database.select("forecasts", held_out, by="issue_date")
         serving, last_load_id = registry.current(database, home, train_date), database.last_id("loads", "load_id")
-    verdict = try_candidate(history, cases, issued, train_date, days, home.settings.aqi_rules)
+    verdict = try_candidate(
+        history, cases, issued, train_date, days, home.settings.aqi_rules, partial(_fit_on_workers, home)
+    )
     if force:
         return verdict.waived("forced")
     # A model from this very data is no alternative, and the morning run replaces one without trees anyway.
@@ -52,7 +59,7 @@ def judge_candidate(home: Home, history: History, cases: pl.DataFrame, train_dat
 
 @step(name="Refit on everything")
 def refit(home: Home, cases: pl.DataFrame, train_date: date, verdict: Verdict | None = None) -> Model:
-    model = train_model(cases, train_date)
+    model = train_model(cases, train_date, partial(_fit_on_workers, home))
     with open_database(home) as database:
         models.save_model(database, home, model)
         if verdict:
@@ -105,3 +112,15 @@ def current_model(home: Home, issue_date: date) -> Model:
         return model
     _, cases = training_cases(home, issue_date)
     return refit(home, cases, issue_date)
+
+
+def _fit_on_workers(home: Home, cases: pl.DataFrame) -> list[Fit]:
+    jobs = (
+        Job("Fit a corrector", partial(fit_one, *part), {"cases": cases.select(columns_to_fit(*part))})
+        for part in PARTS
+    )
+    with workers_of(home) as workers:
+        return [
+            (Corrector.from_json(json.loads(fit["corrector"].item())), fit["errors"]["error"].to_numpy())
+            for fit in workers.run(jobs)
+        ]

@@ -29,6 +29,10 @@ class ServiceError(AqcastError):
     """A process of `aqcast serve` did not start, or died."""
 
 
+class ClusterError(AqcastError):
+    """Dask cannot do the work."""
+
+
 class FetchError(AqcastError):
     """A service gave no usable reply. `wait` is the seconds until it may be asked again: infinite if that is futile."""
 

@@ -56,6 +56,11 @@ class Home:
         return self.path / ".locks"
 
     @property
+    def exchange(self) -> Path:
+        """Where jobs' inputs and results lie while they run."""
+        return self.path / (self.settings.dask.folder.expanduser() if self.settings.dask else "exchange")
+
+    @property
     def prefect(self) -> Path:
         return self.path / ".prefect"
 

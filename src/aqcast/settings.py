@@ -92,6 +92,11 @@ class OpenMeteo(_Section):
     calls_per_minute: float = Field(default=500, ge=1)
 
 
+class Dask(_Section):
+    scheduler: str = Field(pattern=r"^(\w+://)?[^\s/]+:\d+/?$")
+    folder: Path = Path("exchange")
+
+
 class Advice(_Section):
     name: str
     above: int = Field(ge=0, lt=500)
@@ -116,6 +121,7 @@ class Settings(_Section):
     notify: Notify = Notify()
     report: Report = Report()
     open_meteo: OpenMeteo | None = None
+    dask: Dask | None = None
     advice: list[Advice] = [Advice(name="AQI > 200 × 2", above=200, days=2), Advice(name="AQI > 300", above=300)]
     sources: list[Source] = []
 

@@ -5,6 +5,7 @@ and extrapolates; the trees start from it (`init_score`) and add what depends on
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import lightgbm
@@ -71,7 +72,12 @@ class Line:
 class Corrector:
     inputs: Inputs
     line: Line
-    boosters: list[lightgbm.Booster]
+    # Each fold's, in LightGBM's own text format. A loaded booster is not written back letter for letter.
+    trees: list[str]
+
+    @cached_property
+    def boosters(self) -> list[lightgbm.Booster]:
+        return [lightgbm.Booster(model_str=text) for text in self.trees]
 
     def predict(self, cases: pl.DataFrame) -> np.ndarray:
         features, terms = _matrices(cases, self.inputs)
@@ -96,13 +102,17 @@ class Corrector:
             "slopes": self.line.slopes.tolist(),
             "bounds": self.line.bounds.tolist(),
             "intercept": self.line.intercept,
-            "boosters": [booster.model_to_string() for booster in self.boosters],
+            "boosters": self.trees,
         }
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
         line = Line(np.array(saved["slopes"]), np.array(saved["bounds"]), saved["intercept"])
-        return cls(Inputs(**saved["inputs"]), line, [lightgbm.Booster(model_str=text) for text in saved["boosters"]])
+        return cls(Inputs(**saved["inputs"]), line, saved["boosters"])
+
+
+def columns_to_fit(pollutant: str, with_run: bool) -> list[str]:
+    return ["target_date", f"{pollutant}_outcome", *inputs_for(pollutant, with_run).names]
 
 
 def fit_corrector(cases: pl.DataFrame, pollutant: str, with_run: bool) -> tuple[Corrector, np.ndarray]:
@@ -122,7 +132,7 @@ def fit_corrector(cases: pl.DataFrame, pollutant: str, with_run: bool) -> tuple[
     day = cases["target_date"].to_physical().to_numpy()
     grows_trees = len(np.unique(day)) >= FEWEST_DAYS_FOR_TREES
 
-    boosters, predicted = [], np.empty(len(target))
+    trees, predicted = [], np.empty(len(target))
     for fold in range(_FOLDS):
         held_out = day // _FOLD_DAYS % _FOLDS == fold
         line = Line.fit(terms[~held_out], target[~held_out], prior).predict(terms)
@@ -130,12 +140,13 @@ def fit_corrector(cases: pl.DataFrame, pollutant: str, with_run: bool) -> tuple[
         if grows_trees and not held_out.all():
             start = _LINE_SHARE * line
             rows = lightgbm.Dataset(features[~held_out], target[~held_out], init_score=start[~held_out].round(6))
-            boosters.append(lightgbm.train(_TREES, rows, _ROUNDS))
+            booster = lightgbm.train(_TREES, rows, _ROUNDS, keep_training_booster=True)
+            trees.append(booster.model_to_string())
             if held_out.any():
-                predicted[held_out] = start[held_out] + boosters[-1].predict(features[held_out], num_threads=1)
+                predicted[held_out] = start[held_out] + booster.predict(features[held_out], num_threads=1)
     errors = np.full(len(usable), np.nan)
     errors[usable] = target - predicted
-    return Corrector(inputs, Line.fit(terms, target, prior), boosters), errors
+    return Corrector(inputs, Line.fit(terms, target, prior), trees), errors
 
 
 def _matrices(cases: pl.DataFrame, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ import polars as pl
 from aqcast.air.aqi import AqiRules
 from aqcast.air.variables import POLLUTANTS, VARIABLES
 from aqcast.forecast.history import History
-from aqcast.forecast.model import train_model
+from aqcast.forecast.model import FitParts, fit_on_threads, train_model
 from aqcast.forecast.outlook import station_outlook
 from aqcast.forecast.prediction import predict
 from aqcast.forecast.skill import FIGURES, RIVAL_NAMES, compare, overall_ratios
@@ -33,14 +33,20 @@ class Verdict(NamedTuple):
 
 
 def try_candidate(
-    history: History, cases: pl.DataFrame, issued: pl.DataFrame, train_date: date, days: int, rules: AqiRules
+    history: History,
+    cases: pl.DataFrame,
+    issued: pl.DataFrame,
+    train_date: date,
+    days: int,
+    rules: AqiRules,
+    fit_parts: FitParts = fit_on_threads,
 ) -> Verdict:
     """Train as of `days` before `train_date`, and forecast the days since."""
     start = train_date - timedelta(days=days)
     held_out = cases.filter(pl.col("issue_date") >= start, pl.col("target_date") < train_date)
     if held_out.is_empty():
         return judge(FIGURES.to_frame())
-    candidate = train_model(cases, start)
+    candidate = train_model(cases, start, fit_parts)
     if not candidate.has_trees:
         return Verdict("unjudged", "too little history to hold days out", FIGURES.to_frame())
     if len(held_out) > _MOST_CASES:

@@ -1,6 +1,7 @@
 """A trained model: for each pollutant, a corrector for days that a run reaches and one for days it does not."""
 
 import json
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
@@ -18,6 +19,11 @@ from aqcast.forecast.versions import version_of
 
 # The readings usually go back further than the runs, so their corrector has a say even where a run reaches.
 READINGS_SHARE = 0.15
+
+# Each corrector's pollutant, and whether it is for the days that a run reaches.
+PARTS = [(pollutant, with_run) for with_run in (True, False) for pollutant in POLLUTANTS]
+Fit = tuple[Corrector, np.ndarray]
+FitParts = Callable[[pl.DataFrame], list[Fit]]
 
 _THREAD_POOLS = ThreadpoolController()
 
@@ -55,7 +61,7 @@ class Model:
 
     @property
     def has_trees(self) -> bool:
-        return any(corrector.boosters for corrector in self.without_run.correctors.values())
+        return any(corrector.trees for corrector in self.without_run.correctors.values())
 
     @classmethod
     def from_text(cls, text: str) -> Self:
@@ -70,21 +76,20 @@ class Model:
             )
             for name in ("with_run", "without_run")
         )
-        model = cls(date.fromisoformat(saved["train_date"]), saved["cases"], with_run, without_run)
-        vars(model)["text"] = text  # LightGBM does not write a loaded model back letter for letter
-        return model
+        return cls(date.fromisoformat(saved["train_date"]), saved["cases"], with_run, without_run)
 
 
-def train_model(cases: pl.DataFrame, train_date: date) -> Model:
-    """Learn from the cases whose target day was over by `train_date`. The same cases give the same model."""
-    cases = cases.filter(pl.col("target_date") < train_date)
+def fit_on_threads(cases: pl.DataFrame) -> list[Fit]:
     # Each fit keeps to one thread, so that the result does not depend on the number of cores.
     with _THREAD_POOLS.limit(limits=1, user_api="blas"), ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        fits = {
-            with_run: [pool.submit(fit_corrector, cases, pollutant, with_run) for pollutant in POLLUTANTS]
-            for with_run in (True, False)
-        }
-    run_fits, reading_fits = ([fit.result() for fit in fits[with_run]] for with_run in (True, False))
+        return list(pool.map(lambda part: fit_corrector(cases, *part), PARTS))
+
+
+def train_model(cases: pl.DataFrame, train_date: date, fit_parts: FitParts = fit_on_threads) -> Model:
+    """Learn from the cases whose target day was over by `train_date`. The same cases give the same model."""
+    cases = cases.filter(pl.col("target_date") < train_date)
+    fits = fit_parts(cases)
+    run_fits, reading_fits = fits[: len(POLLUTANTS)], fits[len(POLLUTANTS) :]
     run_errors, reading_errors = (np.column_stack([errors for _, errors in fit]) for fit in (run_fits, reading_fits))
     with_run = Branch(_correctors(run_fits), Spread.fit(cases, blend(run_errors, reading_errors)))
     return Model(train_date, len(cases), with_run, Branch(_correctors(reading_fits), Spread.fit(cases, reading_errors)))
@@ -94,5 +99,5 @@ def blend(with_run: np.ndarray, without_run: np.ndarray) -> np.ndarray:
     return (1 - READINGS_SHARE) * with_run + READINGS_SHARE * without_run
 
 
-def _correctors(fits: list[tuple[Corrector, np.ndarray]]) -> dict[str, Corrector]:
+def _correctors(fits: list[Fit]) -> dict[str, Corrector]:
     return {pollutant: corrector for pollutant, (corrector, _) in zip(POLLUTANTS, fits, strict=True)}

@@ -69,10 +69,10 @@ def _method(pollutant: str, model: Model) -> pl.Expr:
 
     from_today = pl.when(pl.col("run_date") == pl.col("issue_date")).then(pl.lit("lightgbm"))
     with_run = from_today.otherwise(pl.lit("lightgbm-earlier-run"))
-    without_run = pl.lit("lightgbm-no-run" if model.without_run.correctors[pollutant].boosters else "recent-mean")
+    without_run = pl.lit("lightgbm-no-run" if model.without_run.correctors[pollutant].trees else "recent-mean")
     return (
         pl.when(has("level"), uses_run(pollutant))
-        .then(with_run if model.with_run.correctors[pollutant].boosters else pl.lit("running-bias"))
+        .then(with_run if model.with_run.correctors[pollutant].trees else pl.lit("running-bias"))
         .when(pl.col(f"{pollutant}_silent_days") < _CLIMATOLOGY_AFTER_DAYS)
         .then(without_run)
         .when(has("level"))

@@ -17,7 +17,7 @@ _OLDEST_CLIENT = "v1.0.0"
 def refresh(home: Home) -> bool:
     """Publish the database as it stands. False if the copy was current already."""
     stamp = home.database.with_name("published.stamp")
-    for folder in (home.path, home.database.parent, home.models):
+    for folder in (home.path, home.database.parent, home.models, home.exchange):
         clear_abandoned_drafts(folder)
     with open_database(home) as database:
         if stamp.exists() and stamp.read_text(encoding="utf-8") == _fingerprint(home):

@@ -40,6 +40,7 @@ def _changed_setups(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     coverage = database.select("coverage")
     rules = version("aqcast") + settings.model_dump_json(include=SETTINGS_OF_THE_CHECKS)
+    rules += str(settings.forecast.cutoff_hour)
     listed = database.select("stations").sort("station")
     cities = listed.drop_nulls("city").select("station", "city", members=pl.col("station").str.join("\n").over("city"))
     nearby = neighbours.group_by("station", maintain_order=True).agg(pl.col("neighbour").str.join("\n"))

@@ -1,0 +1,65 @@
+"""A Dask cluster, reached through prefect-dask. Whatever goes wrong with it is a ClusterError."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, cast
+
+from prefect import Task
+from prefect.futures import PrefectFuture, PrefectWrappedFuture
+from prefect.settings import get_current_settings
+
+from aqcast.errors import ClusterError
+
+CONNECT_SECONDS = 5
+# Long enough for a worker that died to be started again.
+SECONDS_WITHOUT_WORKERS = 30
+
+
+class Cluster:
+    def __init__(self, scheduler: str, stack: ExitStack) -> None:
+        self._scheduler, self._has_failed = scheduler, False
+        try:
+            from prefect_dask import DaskTaskRunner
+        except ModuleNotFoundError:
+            raise ClusterError("that needs aqcast's extra; install `aqcast[dask]`") from None
+        # Workers would otherwise start Prefect servers of their own, which outlive them.
+        if not get_current_settings().api.url:
+            raise ClusterError("workers need a running Prefect server; set PREFECT_API_URL, or start `aqcast serve`")
+        with self._explained():
+            runner = DaskTaskRunner(address=scheduler, client_kwargs={"timeout": CONNECT_SECONDS})
+            self._runner = stack.enter_context(runner)
+            self.slots = self._count_slots()
+        if not self.slots:
+            raise ClusterError(f"{scheduler} has no workers")
+
+    def submit(self, task: Task[..., Path], parameters: dict[str, Any]) -> PrefectFuture[Path]:
+        with self._explained():
+            return self._runner.submit(task, parameters)
+
+    def result(self, future: PrefectFuture[Path]) -> Path:
+        """Dask gives a dead worker's job to another, so this fails only when the job does or no worker is left."""
+        on_dask, last_had_workers = cast(PrefectWrappedFuture[Path, Any], future).wrapped_future, time.monotonic()
+        with self._explained():
+            while not on_dask.done():
+                if self._has_failed:
+                    on_dask.cancel()
+                    raise ClusterError("it has failed")
+                future.wait(timeout=1)
+                if self._count_slots():
+                    last_had_workers = time.monotonic()
+                elif time.monotonic() - last_had_workers > SECONDS_WITHOUT_WORKERS:
+                    raise ClusterError("it has lost all its workers")
+            return future.result()
+
+    def _count_slots(self) -> int:
+        return sum(self._runner.client.nthreads().values())
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._has_failed = True
+            raise ClusterError(f"{self._scheduler}: {error or type(error).__name__}") from error
