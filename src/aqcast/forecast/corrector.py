@@ -20,17 +20,22 @@ _RIDGE_PENALTY = 300
 _LINE_SHARE = 0.85
 _FADE_PER_DAY, _DELAYED_FADE_PER_DAY = 0.4, 0.6
 _LARGEST_Z = 5
-_FOLD_DAYS, _FOLDS = 7, 2
-_ROUNDS = 100
+_FOLD_DAYS = 7
+# The readings' corrector has several times the rows, and does as well in half as many steps of twice the size.
+_ROUNDS = {True: 100, False: 50}
+_LEARNING = 6.0
 _TREES = {
     "objective": "huber",
     "alpha": 0.2,
-    "learning_rate": 0.06,
     "num_leaves": 12,
     "min_data_in_leaf": 20,
     "extra_trees": True,
     "feature_fraction": 0.3,
     "max_bin": 31,
+    "bin_construct_sample_cnt": 1000,
+    # The features are dense, so the search for sparse ones is wasted.
+    "enable_bundle": False,
+    "is_enable_sparse": False,
     "seed": 0,
     "deterministic": True,
     "force_col_wise": True,
@@ -48,15 +53,14 @@ class Line:
     intercept: float
 
     @classmethod
-    def fit(cls, terms: np.ndarray, target: np.ndarray, prior: np.ndarray) -> Self:
-        """Shrinks towards `prior`, which is also the answer when there is nothing to learn from."""
-        if not len(target):
+    def fit(cls, products: np.ndarray, prior: np.ndarray) -> Self:
+        """From `_products`. Shrinks towards `prior`, which is also the answer when there is nothing to learn from."""
+        gram, rows = products[:-1, :-1], products[-2, -2]
+        if not rows:
             return cls(prior, np.full(len(prior), 3.0), 0.0)
-        design = np.column_stack([terms, np.ones(len(target))])
-        gram = design.T @ design
-        spread = np.sqrt(gram.diagonal() / len(target))
+        spread = np.sqrt(gram.diagonal() / rows)
         penalty = np.diag(_RIDGE_PENALTY * spread**2 + 1e-6)
-        change = np.linalg.solve(gram + penalty, design.T @ (target - terms @ prior))
+        change = np.linalg.solve(gram + penalty, products[:-1, -1] - gram[:, :-1] @ prior)
         bounds = np.where(prior == 0, _LARGEST_Z * spread[:-1], 3.0)
         # Rounded, since the last bits of a matrix product depend on the processor and its threads.
         return cls((prior + change[:-1]).round(7), bounds.round(5), round(float(change[-1]), 7))
@@ -65,7 +69,8 @@ class Line:
         return np.clip(terms, -self.bounds, self.bounds) * self.slopes
 
     def predict(self, terms: np.ndarray) -> np.ndarray:
-        return self.parts(terms).sum(axis=1) + self.intercept
+        # Not a matrix product, whose last bits depend on how many cases there are.
+        return np.einsum("ct,t->c", np.clip(terms, -self.bounds, self.bounds), self.slopes) + self.intercept
 
 
 @dataclass(frozen=True)
@@ -126,35 +131,44 @@ def fit_corrector(cases: pl.DataFrame, pollutant: str, with_run: bool) -> tuple[
     usable = ~np.isnan(departure)
     if with_run:
         usable &= ~np.isnan(cases[f"{pollutant}_run"].to_numpy())
-    cases, target = cases.select("target_date", *inputs.names).filter(usable), departure[usable]
-    features, terms = _matrices(cases, inputs)
-    prior = _prior(inputs, pollutant, with_run)
+    # Each fold's rows lie together, so that neither needs a copy.
     day = cases["target_date"].to_physical().to_numpy()
-    grows_trees = len(np.unique(day)) >= FEWEST_DAYS_FOR_TREES
+    folds = [np.flatnonzero(usable & (day // _FOLD_DAYS % 2 == fold)) for fold in (1, 0)]
+    order, halves = np.concatenate(folds), (slice(len(folds[0])), slice(len(folds[0]), None))
+    (features, terms), target = _matrices(cases.select(inputs.names)[order], inputs), departure[order]
+    prior, rounds = _prior(inputs, pollutant, with_run), _ROUNDS[with_run]
+    grows_trees = len(np.unique(day[order])) >= FEWEST_DAYS_FOR_TREES
+    products = [_products(terms[half], target[half]) for half in halves]
 
     trees, predicted = [], np.empty(len(target))
-    for fold in range(_FOLDS):
-        held_out = day // _FOLD_DAYS % _FOLDS == fold
-        line = Line.fit(terms[~held_out], target[~held_out], prior).predict(terms)
+    for own, held_out, sums in zip(halves, reversed(halves), products, strict=True):
+        line = Line.fit(sums, prior).predict(terms)
         predicted[held_out] = line[held_out]
-        if grows_trees and not held_out.all():
+        if grows_trees and len(target[own]):
             start = _LINE_SHARE * line
-            rows = lightgbm.Dataset(features[~held_out], target[~held_out], init_score=start[~held_out].round(6))
-            booster = lightgbm.train(_TREES, rows, _ROUNDS, keep_training_booster=True)
+            rows = lightgbm.Dataset(features[own], target[own], init_score=start[own].round(6))
+            settings = _TREES | {"learning_rate": _LEARNING / rounds}
+            booster = lightgbm.train(settings, rows, rounds, keep_training_booster=True)
             trees.append(booster.model_to_string())
-            if held_out.any():
+            if len(target[held_out]):
                 predicted[held_out] = start[held_out] + booster.predict(features[held_out], num_threads=1)
     errors = np.full(len(usable), np.nan)
-    errors[usable] = target - predicted
-    return Corrector(inputs, Line.fit(terms, target, prior), trees), errors
+    errors[order] = target - predicted
+    return Corrector(inputs, Line.fit(products[0] + products[1], prior), trees), errors
+
+
+def _products(terms: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The sums of products of the terms, a constant and the target, which are all that a line needs."""
+    columns = np.column_stack([terms, np.ones(len(target)), target])
+    return columns.T @ columns
 
 
 def _matrices(cases: pl.DataFrame, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
     """What the trees see, and the line's terms."""
     names = inputs.names
     features = cases.select(pl.col(names).cast(pl.Float32)).to_numpy(order="c")
-    terms = features[:, [names.index(name) for name in inputs.terms]].astype(np.float64)
-    terms[np.isnan(terms)] = 0
+    terms = features.take([names.index(name) for name in inputs.terms], axis=1).astype(np.float64)
+    np.copyto(terms, 0, where=np.isnan(terms))
     lead_day, delayed = cases["lead_day"].to_numpy()[:, None], len(inputs.steady) + len(inputs.fading)
     terms[:, len(inputs.steady) : delayed] *= _FADE_PER_DAY**lead_day
     terms[:, delayed:] *= (lead_day > 0) * _DELAYED_FADE_PER_DAY**lead_day
