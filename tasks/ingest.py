@@ -43,6 +43,6 @@ def _outcome(delivery: Delivery, merged: inputs.Merged) -> str:
     notes = [delivery.kind.name.replace("_", " "), count(merged.new_rows, "new row")]
     if merged.changed_rows or merged.revised_values:
         notes += [count(merged.changed_rows, "changed row"), count(merged.revised_values, "revised value")]
-    if repeats := len(delivery.frame) - delivery.frame.n_unique(delivery.kind.keys):
+    if repeats := merged.repeated_rows:
         notes.append(f"{count(repeats, 'row')} repeated within the file (the later value counts)")
     return ", ".join([*notes, *delivery.notes])

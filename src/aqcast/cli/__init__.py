@@ -1,5 +1,6 @@
 """Thin commands over the flows and the library. Each imports what it needs when it runs, so help is instant."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -63,6 +64,10 @@ def _before_any_command(
 
 
 def main() -> None:
+    # Both are for speed. Huge pages spare polars most of its page faults, and the collector's default pace
+    # spends a fifth of the libraries' import time on objects that are there to stay.
+    os.environ.setdefault("POLARS_THP", "1")
+    gc.set_threshold(100_000)
     try:
         with disk_full_explained("a file"):
             app(prog_name="aqcast")

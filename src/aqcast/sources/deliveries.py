@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from aqcast.air.clock import local_date
 from aqcast.air.frames import DAILY_READINGS, READINGS, RUNS, SENSOR_READINGS, STATIONS, Kind, sensors_in
 from aqcast.air.variables import VARIABLES
 from aqcast.errors import UnreadableFileError
@@ -154,15 +155,18 @@ def _check_keys(table: Table, kind: Kind, today: date) -> None:
     sheet, frame = table.sheet, table.frame
     if "station" in table.positions:
         sheet.refuse_first(frame["station"].is_null(), table.positions["station"], "is not a station")
+    dates = frame.select(local_date(pl.col(key)) for key in kind.keys[1:])
     for key in kind.keys[1:]:
-        stray = ~frame[key].dt.date().is_between(EARLIEST, today + FURTHEST_AHEAD)
+        stray = ~dates[key].is_between(EARLIEST, today + FURTHEST_AHEAD)
         sheet.refuse_first(stray, table.positions[key], f"is before {EARLIEST.year} or over a year from now")
     if kind is RUNS:
-        too_far = (frame["time"].dt.date() - frame["run_date"]).abs() > LONGEST_RUN
+        lead = dates["time"].to_physical() - dates["run_date"].to_physical()
+        too_far = lead.abs() > LONGEST_RUN.days
         sheet.refuse_first(too_far, table.positions["time"], f"is over {LONGEST_RUN.days} days from its run's date")
         # A run may begin with days of spin-up, but one that ends before its own date has its columns swapped.
-        ended = frame.select(pl.col("time").max().over("station", "run_date").dt.date() < pl.col("run_date"))
-        sheet.refuse_first(ended.to_series(), table.positions["time"], "is before its run's date, as is the whole run")
+        if (lead < 0).any():
+            ended = frame.with_columns(lead=lead).select(pl.max("lead").over("station", "run_date") < 0).to_series()
+            sheet.refuse_first(ended, table.positions["time"], "is before its run's date, as is the whole run")
 
 
 def _unit_read(table: Table, name: str) -> str:

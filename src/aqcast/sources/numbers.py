@@ -1,9 +1,12 @@
 """Reads a column of numbers, however they were typed."""
 
+from functools import reduce
+from operator import or_
+
 import polars as pl
 
 from aqcast.air import units
-from aqcast.sources.sheets import Sheet
+from aqcast.sources.sheets import Sheet, by_distinct
 
 MISSING_WORDS = ("—", "——", "–", "-", "--", "---", "/", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "缺测")
 MISSING_NUMBERS = (-999.0, -999.9, -999.99, -9999.0)
@@ -39,14 +42,14 @@ def read_values(sheet: Sheet, position: int, variable: str, unit: str | None) ->
 
 def _contradicts_our_unit(variable: str, values: pl.Series) -> bool:
     """Whether most values would only make sense in another unit. Zeros may be gaps, so they have no say."""
-    values = values.filter(values != 0)
+    value = pl.col("value")
     signs = {
-        "co": values > _MOST_USUAL_CO,
-        "temperature": values.is_between(200, 340),
-        "pressure": values.is_between(45, 110) | values.is_between(45_000, 110_000),
-        "cloud_cover": values > 1.01,
+        "co": value > _MOST_USUAL_CO,
+        "temperature": value.is_between(200, 340),
+        "pressure": value.is_between(45, 110) | value.is_between(45_000, 110_000),
+        "cloud_cover": value > 1.01,
     }
-    return variable in signs and signs[variable].sum() > len(values) / 2
+    return variable in signs and values.to_frame("value").select(signs[variable].sum() > (value != 0).sum() / 2).item()
 
 
 def read_numbers(sheet: Sheet, position: int, words: dict[str, str] | None = None, suffix: str = "") -> pl.Series:
@@ -65,18 +68,22 @@ def read_numbers(sheet: Sheet, position: int, words: dict[str, str] | None = Non
             cells = cells.str.replace_all(".", "", literal=True)
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
-        text = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase().str.strip_suffix(suffix)
-        text = text.replace(dict.fromkeys(["", *MISSING_WORDS, *markers], "nan") | (words or {}))
-        text = _with_decimal_points(sheet, position, text.str.replace_all("−", "-"))
-        numbers = text.cast(pl.Float64, strict=False)
-        sheet.refuse_first(
-            numbers.is_null() & text.is_not_null(),
-            position,
-            "is not a number; if it marks a gap, list it in `missing` under [[sources]]",
-        )
+        meanings = dict.fromkeys(["", *MISSING_WORDS, *markers], "nan") | (words or {})
+
+        def spelled_plainly(text: pl.Series) -> pl.Series:
+            text = text.str.normalize("NFKC").str.strip_chars().str.to_lowercase().str.strip_suffix(suffix)
+            return text.replace(meanings).str.replace_all("−", "-")
+
+        # Most often, all that is not a number is a word for a gap.
+        if (spelled_plainly(cells.filter(numbers.is_null()).drop_nulls().unique()) != "nan").any():
+            text = _with_decimal_points(sheet, position, by_distinct(cells, spelled_plainly))
+            numbers = text.cast(pl.Float64, strict=False)
+            cause = "is not a number; if it marks a gap, list it in `missing` under [[sources]]"
+            sheet.refuse_first(numbers.is_null() & text.is_not_null(), position, cause)
     sheet.refuse_first(numbers.is_infinite(), position, "is not a finite number")
     numeric_markers = pl.Series(markers, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().drop_nans()
-    return numbers.fill_nan(None).replace(sorted({*MISSING_NUMBERS, *numeric_markers}), None)
+    is_gap = reduce(or_, (numbers == marker for marker in {*MISSING_NUMBERS, *numeric_markers}), numbers.is_nan())
+    return numbers.set(is_gap.fill_null(False), None) if is_gap.any() else numbers
 
 
 def _with_decimal_points(sheet: Sheet, position: int, text: pl.Series) -> pl.Series:

@@ -1,7 +1,7 @@
 """A table as it was found: a header, and cells that remember their line."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -39,6 +39,7 @@ class Sheet:
         """Raise for the first bad row, quoting its cell in the column at `position`."""
         if bad.any():
             line, cell = self.cells.filter(bad).select(LINE, str(position)).row(0)
+            cell = f"{cell:.15g}" if isinstance(cell, float) else cell
             shown = "an empty cell" if cell is None else repr(str(cell)[:60])
             raise self.fault(line, f"{shown} in column {self.header[position]!r} {cause}")
 
@@ -49,6 +50,15 @@ class Sheet:
 def by_position(frame: pl.DataFrame) -> pl.DataFrame:
     names = [name for name in frame.columns if name != LINE]
     return frame.select(LINE, *(pl.nth(frame.get_column_index(name)).alias(str(n)) for n, name in enumerate(names)))
+
+
+def by_distinct(cells: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """`read(cells)`, worked out once for each distinct cell. A file repeats each name and label thousands of times."""
+    distinct = cells.unique().drop_nulls()
+    results = read(distinct)
+    if results.equals(distinct, check_dtypes=True):
+        return cells
+    return cells.replace_strict(distinct, results, return_dtype=results.dtype)
 
 
 def header_score(row: Row, source: Source) -> int:
@@ -83,11 +93,17 @@ def footer_rows(rows: Sequence[Row]) -> int:
 
 def tidied(sheet: Sheet) -> Sheet:
     """Without empty rows and repeats of the header, and with a row of units moved up into the header."""
-    cells = sheet.cells.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
-    named = [(str(position), name) for position, name in enumerate(sheet.header) if name]
-    is_header = pl.all_horizontal(pl.col(at).str.strip_chars_start("\ufeff").eq_missing(name) for at, name in named[:2])
-    cells = cells.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()), ~is_header)
-    units = [(cell or "").strip("()（）[]") for cell in cells.row(0)[1:]] if len(cells) else []
+    text = sheet.cells.select(pl.col(pl.String))
+    cells = sheet.cells.with_columns(
+        by_distinct(one, lambda cell: cell.str.strip_chars().replace("", None)) for one in text
+    )
+    named = [(cells[str(position)], name) for position, name in enumerate(sheet.header) if name][:2]
+    is_header = pl.all_horizontal(
+        one.is_in([name, f"\ufeff{name}"]).fill_null(False) if one.dtype == pl.String else False for one, name in named
+    )
+    kept = cells.select(pl.any_horizontal(pl.exclude(LINE).is_not_null()) & ~is_header).to_series()
+    cells = cells if kept.all() else cells.filter(kept)
+    units = ["" if cell is None else str(cell).strip("()（）[]") for cell in cells.row(0)[1:]] if len(cells) else []
     if any(map(match_unit, units)) and all(match_unit(unit) or not re.search(r"\d\d", unit) for unit in units):
         header = [
             f"{name} ({unit})" if match_unit(unit) else name for name, unit in zip(sheet.header, units, strict=True)

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import accumulate
 
 import polars as pl
 
+from aqcast.air.clock import by_quarter_hour, local_date
 from aqcast.air.variables import VARIABLES
 from aqcast.sources.networks import in_plain_layout
 from aqcast.sources.numbers import read_numbers, read_values
-from aqcast.sources.sheets import Sheet
+from aqcast.sources.sheets import Sheet, by_distinct
 from aqcast.sources.times import Labels, in_zone, read_labels
 from aqcast.sources.vocabulary import AVERAGES, match_heading, match_unit
 
@@ -58,7 +60,14 @@ def read_plain_table(sheet: Sheet, zone: str, any_minute: bool = False) -> Table
     if when := _read_when(sheet, positions, zone, series, any_minute):
         sheet, labels, positions[labels.name] = when
         frame = frame.with_columns(labels)
-    return Table(sheet, _with_stand_ins(frame, positions), positions, units)
+    return Table(sheet, _with_stand_ins(_evenly_chunked(frame), positions), positions, units)
+
+
+def _evenly_chunked(frame: pl.DataFrame) -> pl.DataFrame:
+    """polars copies a whole frame whose columns are cut into different chunks, while cutting one costs nothing."""
+    lengths = max((column.chunk_lengths() for column in frame), key=len, default=[])
+    cuts = list(zip(accumulate(lengths, initial=0), lengths, strict=False))
+    return pl.DataFrame([pl.concat([column.slice(*cut) for cut in cuts]) for column in frame])
 
 
 def _match_header(sheet: Sheet) -> tuple[dict[str, int], dict[str, str | None]]:
@@ -113,13 +122,8 @@ def _with_stand_ins(frame: pl.DataFrame, positions: dict[str, int]) -> pl.DataFr
 
 
 def _read_text(sheet: Sheet, position: int) -> pl.Series:
-    return (
-        sheet.cells[str(position)]
-        .cast(pl.String, strict=False)
-        .str.strip_chars()
-        .str.normalize("NFC")
-        .replace("", None)
-    )
+    cells = sheet.cells[str(position)].cast(pl.String, strict=False)
+    return by_distinct(cells, lambda text: text.str.strip_chars().str.normalize("NFC").replace("", None))
 
 
 def _read_column(sheet: Sheet, position: int, name: str, unit: str | None) -> pl.Series:
@@ -144,7 +148,7 @@ def _read_when(
     # Spreadsheets write a date with a midnight, but no hourly feed holds the midnights of several days alone.
     headed_as_dates = date[0] != positions.get("time") or (labels.wall.n_unique() > 1 and "run_date" not in positions)
     if at_midnight and (headed_as_dates or (len(labels.wall) and not labels.has_clock)):
-        return sheet, labels.wall.dt.date().alias("date"), date[0]
+        return sheet, labels.wall.dt.date().gather(labels.rows).alias("date"), date[0]
 
     own_zone, blamed = source.timezone or zone, hour or date[0]
     times = in_zone(labels, own_zone, series)
@@ -154,7 +158,7 @@ def _read_when(
         times = min(times, counted_on, key=lambda moments: _clashes(moments, series))
     times = times.dt.convert_time_zone(zone)
     sheet.refuse_first(times.is_null(), blamed, f"names an hour that the clocks skip in {own_zone}")
-    off_the_hour = (times.dt.minute() != 0) | (times.dt.second() != 0)
+    off_the_hour = by_quarter_hour(times, lambda one: one.dt.minute() != 0) | (times.dt.epoch("s") % 900 != 0)
     if any_minute and off_the_hour.any():
         # A reading on the stroke of the hour is the last of the hour that ends then.
         ends_an_hour = ~off_the_hour & (source.hour_label == "end")
@@ -162,7 +166,7 @@ def _read_when(
     sheet.refuse_first(off_the_hour, blamed, f"is not on the hour in {zone}")
     # Hours that run from 1 to 24 are labelled by their end.
     if source.hour_label is None and labels.hour_24.any():
-        hour_0 = (labels.wall.dt.hour() == 0) & ~labels.hour_24
+        hour_0 = ((labels.wall.dt.hour() == 0) & ~labels.hour_24).gather(labels.rows)
         sheet.refuse_first(
             hour_0, blamed, "is hour 0 in a file that also has hour 24; set `hour_label` under [[sources]]"
         )
@@ -183,7 +187,9 @@ def _label_columns(sheet: Sheet, positions: dict[str, int]) -> tuple[list[int], 
     date = [positions["date"]] if "date" in positions else parts
     if "time" not in positions:
         return date, positions.get("hour")
-    time = sheet.cells[str(positions["time"])].cast(pl.String)
+    if not date and "hour" not in positions:
+        return [positions["time"]], None
+    time = sheet.cells[str(positions["time"])].unique().cast(pl.String)
     if date and time.str.contains(r"^\d\d?(\D|$)[^-/]*$").all():
         return date, positions["time"]
     has_clock = time.str.contains(r"\d[:时]\d*").any()
@@ -193,4 +199,6 @@ def _label_columns(sheet: Sheet, positions: dict[str, int]) -> tuple[list[int], 
 def _read_dates(labels: Labels, stated_zone: str | None, zone: str) -> pl.Series:
     """A run's date: the later of the date written and the home's date at that moment, so never too early."""
     moments = in_zone(labels, stated_zone or zone, pl.DataFrame()).dt.convert_time_zone(zone)
-    return pl.select(pl.max_horizontal(moments.dt.date(), labels.wall.dt.date())).to_series()
+    return pl.select(
+        pl.max_horizontal(local_date(pl.lit(moments)), labels.wall.dt.date().gather(labels.rows))
+    ).to_series()

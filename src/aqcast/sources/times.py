@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import polars as pl
 
@@ -25,15 +25,18 @@ _CLOCK = (
 )
 _SPELLINGS = [re.compile(date + _CLOCK) for date in _DATES]
 _EXCEL_SERIAL, _EXCEL_EPOCH = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?"), datetime(1899, 12, 30)
+_WHICH_OF_TWO: tuple[Literal["earliest", "latest"], ...] = ("earliest", "latest")
 
 
 class Labels(NamedTuple):
-    """A column's labels as written: the clock on the wall, and its offset from UTC where one is given."""
+    """A column's distinct labels as written: the clock on the wall, and its offset from UTC where one is given."""
 
     wall: pl.Series
     offset: pl.Series
     has_clock: bool
     hour_24: pl.Series
+    # Which label each row of the sheet has.
+    rows: pl.Series
 
 
 def read_labels(sheet: Sheet, positions: list[int], hour_position: int | None = None) -> Labels:
@@ -41,13 +44,15 @@ def read_labels(sheet: Sheet, positions: list[int], hour_position: int | None = 
     position = positions[0]
     for part in [*positions, *([] if hour_position is None else [hour_position])]:
         sheet.refuse_first(sheet.cells[str(part)].is_null(), part, "gives no date or time")
+    # A file repeats each label for every station, so each is read once.
+    columns = [str(part) for part in dict.fromkeys([*positions, *([] if hour_position is None else [hour_position])])]
+    distinct, rows_of = _distinct_rows(sheet.cells.select(columns))
     pieces = [pl.col(str(part)).cast(pl.String, strict=False).str.replace(r"^(\d+)\.0$", "$1") for part in positions]
-    text = sheet.cells.select(pl.concat_str(pieces, separator="-")).to_series()
+    text = distinct.select(pl.concat_str(pieces, separator="-")).to_series()
     if hour_position is not None:
-        hours = sheet.cells[str(hour_position)].cast(pl.String).str.replace(r"\.0+$", "")
+        hours = distinct[str(hour_position)].cast(pl.String).str.replace(r"\.0+$", "")
         text = text.str.replace(r"[ T]0?0:00(:00(\.0+)?)?$", "") + " " + hours
 
-    # A file repeats each label for every station, so each is read once.
     spellings = {label: _match(label) for label in text.unique(maintain_order=True)}
     order = sheet.source.date_order or _date_order(
         [parts for parts in spellings.values() if parts and "first" in parts]
@@ -58,11 +63,18 @@ def read_labels(sheet: Sheet, positions: list[int], hour_position: int | None = 
             rows.append((label, *_moment(parts, order)))
         except ValueError as error:
             whole = f"(read as {label!r}) " if len(positions) > 1 or hour_position is not None else ""
-            sheet.refuse_first(text == label, position, f"{whole}{error}")
+            sheet.refuse_first((text == label).gather(rows_of), position, f"{whole}{error}")
     schema = pl.Schema({"label": pl.String(), "wall": pl.Datetime(), "offset": pl.Duration(), "hour": pl.Int32()})
     known = pl.DataFrame(rows, schema=schema, orient="row")
     read = text.to_frame("label").join(known, on="label", how="left", maintain_order="left")
-    return Labels(read["wall"], read["offset"], known["hour"].count() > 0, read["hour"].eq_missing(24))
+    return Labels(read["wall"], read["offset"], known["hour"].count() > 0, read["hour"].eq_missing(24), rows_of)
+
+
+def _distinct_rows(cells: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """In the order of their first use, and each row's place among them."""
+    distinct = cells.lazy().unique(maintain_order=True).collect()
+    numbered = distinct.lazy().with_row_index("row")
+    return distinct, cells.lazy().join(numbered, on=cells.columns, maintain_order="left").select("row").collect()["row"]
 
 
 def in_zone(labels: Labels, zone: str, series: pl.DataFrame) -> pl.Series:
@@ -70,14 +82,15 @@ def in_zone(labels: Labels, zone: str, series: pl.DataFrame) -> pl.Series:
 
     When the clocks go back, a label's first row in each of `series` is the earlier hour.
     """
-    wall, offset = pl.lit(labels.wall), pl.lit(labels.offset)
-    local = labels.wall.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
-    if local.has_nulls():
-        is_first = series.with_columns(_wall=wall).select(pl.struct(pl.all()).is_first_distinct()).to_series()
-        ambiguous = pl.when(is_first).then(pl.lit("earliest")).otherwise(pl.lit("latest"))
-        local = pl.select(wall.dt.replace_time_zone(zone, ambiguous=ambiguous, non_existent="null")).to_series()
-    stated = (wall - offset).dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
-    return pl.select(pl.coalesce(stated, local)).to_series()
+    stated = (labels.wall - labels.offset).dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
+    earlier, later = (
+        stated.fill_null(labels.wall.dt.replace_time_zone(zone, ambiguous=which, non_existent="null"))
+        for which in _WHICH_OF_TWO
+    )
+    if earlier.equals(later):
+        return earlier.gather(labels.rows)
+    is_first = pl.DataFrame([*series, labels.wall.gather(labels.rows)]).select(pl.struct(pl.all()).is_first_distinct())
+    return earlier.gather(labels.rows).zip_with(is_first.to_series(), later.gather(labels.rows))
 
 
 def _match(label: str) -> dict[str, str] | None:

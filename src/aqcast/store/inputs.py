@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
+from aqcast.air.clock import local_date
 from aqcast.air.frames import READINGS, SENSOR_READINGS, STATIONS, Kind, sensors_in
+from aqcast.air.hours import starts_of_series
 from aqcast.store import staleness
 from aqcast.store.database import Database, Span
 
@@ -16,6 +19,7 @@ class Merged:
     new_rows: int
     changed_rows: int
     revised_values: int
+    repeated_rows: int
 
 
 def is_loaded(database: Database, sha256: str) -> bool:
@@ -36,10 +40,15 @@ def merge(database: Database, kind: Kind, rows: pl.DataFrame, path: Path, sha256
     load = {"load_id": load_id, "path": str(path), "sha256": sha256, "kind": kind.name, "rows_read": len(rows)}
     database.insert("loads", pl.DataFrame([load | {"loaded_at": datetime.now(UTC)}]))
 
+    read = len(rows)
     rows, repeated = _collapse(rows, kind)
-    stored = select_inputs(database, kind, _span_of(rows, kind)).join(rows, on=kind.keys, how="semi")
-    new = rows.join(stored, on=kind.keys, how="anti", maintain_order="left")
-    merged, revised = _collapse(pl.concat([stored, rows.join(stored, on=kind.keys, how="semi")]), kind)
+    days = _days_of(rows, kind)
+    stored, new, again = select_inputs(database, kind, _span_of(days)), rows, rows.clear()
+    if len(stored):
+        stored = stored.join(rows, on=kind.keys, how="semi")
+        new = rows.join(stored, on=kind.keys, how="anti", maintain_order="left")
+        again = rows.join(stored, on=kind.keys, how="semi")
+    merged, revised = _collapse(pl.concat([stored, again]), kind)
     changed = merged.join(stored, on=kind.columns, how="anti", nulls_equal=True)
     revisions = pl.concat([repeated, revised])
     if kind is SENSOR_READINGS:
@@ -51,13 +60,16 @@ def merge(database: Database, kind: Kind, rows: pl.DataFrame, path: Path, sha256
     database.insert(kind.name, written)
     database.insert("revisions", revisions.with_columns(kind=pl.lit(kind.name), load_id=load_id))
     if kind is not STATIONS:
-        record_dates(database, kind, written)
-    return Merged(len(new), len(changed), len(revisions))
+        _record_days(database, kind, _days_of(written, kind) if len(stored) else days)
+    return Merged(len(new), len(changed), len(revisions), read - len(rows))
 
 
 def _collapse(rows: pl.DataFrame, kind: Kind) -> tuple[pl.DataFrame, pl.DataFrame]:
     """One row per key, holding each column's last value; and the values that this replaced."""
-    is_repeated = rows.select(kind.keys).is_duplicated()
+    # Most files repeat no key, which their sorted hashes show soonest.
+    hashes = np.sort(rows.select(kind.keys).hash_rows().to_numpy())
+    may_repeat = (hashes[1:] == hashes[:-1]).any()
+    is_repeated = rows.select(kind.keys).is_duplicated() if may_repeat else pl.repeat(False, len(rows), eager=True)
     repeated = rows.filter(is_repeated)
     latest = repeated.group_by(kind.keys, maintain_order=True).agg(pl.col(kind.values).drop_nulls().last())
     revisions = (
@@ -70,18 +82,24 @@ def _collapse(rows: pl.DataFrame, kind: Kind) -> tuple[pl.DataFrame, pl.DataFram
     return (pl.concat([rows.filter(~is_repeated), latest]) if len(latest) else rows), revisions
 
 
-def _span_of(rows: pl.DataFrame, kind: Kind) -> Span:
-    stations = rows["station"].unique().to_list()
-    if kind is STATIONS:
-        return Span(stations)
-    day = pl.col(dated_by(kind))
-    return Span(stations, *rows.select(first=day.min().dt.date(), last=day.max().dt.date()).row(0))
+def _days_of(rows: pl.DataFrame, kind: Kind) -> pl.DataFrame:
+    """The distinct stations and dates."""
+    date = pl.lit(None, pl.Date) if kind is STATIONS else local_date(pl.col(dated_by(kind)))
+    days = rows.select("station", date=date)
+    return days.filter(starts_of_series(days, days.columns)).unique()
+
+
+def _span_of(days: pl.DataFrame) -> Span:
+    return Span(days["station"].unique().to_list(), *days.select(first=pl.min("date"), last=pl.max("date")).row(0))
 
 
 def record_dates(database: Database, kind: Kind, written: pl.DataFrame) -> None:
-    day = pl.col(dated_by(kind))
-    dates = written.group_by("station").agg(first_date=day.min().dt.date(), last_date=day.max().dt.date())
-    staleness.mark(database, kind.name, written.select("station", date=day.dt.date()))
+    _record_days(database, kind, _days_of(written, kind))
+
+
+def _record_days(database: Database, kind: Kind, days: pl.DataFrame) -> None:
+    dates = days.group_by("station").agg(first_date=pl.min("date"), last_date=pl.max("date"))
+    staleness.mark(database, kind.name, days)
     if kind is READINGS:
         # A sensor learns from its reference's earlier days.
         sensors = sensors_in(database.select("stations")).join(dates, left_on="reference", right_on="station")
