@@ -5,7 +5,7 @@ BIN := .venv/bin
 export UV_COMPILE_BYTECODE := 1
 export LD_LIBRARY_PATH := $(if $(LD_LIBRARY_PATH),$(LD_LIBRARY_PATH):)$(CURDIR)/.venv/lib
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint bench
 
 setup: .venv/.synced
 
@@ -14,6 +14,10 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile
+
+bench: setup
+	$(UV) sync --locked --all-extras --group benchmarks --python .tools/uv/bin/python
+	$(BIN)/python -m benchmarks $(ONLY)
 
 # mypy and import-linter follow folders, so they get links laid out like the installed package.
 lint: setup

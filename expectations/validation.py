@@ -47,13 +47,15 @@ def failing_rows(suite: gx.ExpectationSuite, columns: Mapping[str, pl.Series]) -
     """
     long = {name: values for name, values in columns.items() if len(values) > _FEW_ROWS}
     extremes = [pl.Series(name, [values.min(), values.max()], pl.Float64) for name, values in long.items()]
-    passed = long.keys() - _unexpected(suite, extremes).keys()
+    passed = long.keys() - unexpected_values(suite, extremes).keys()
     distinct = [values.unique() for name, values in columns.items() if name not in passed]
-    failing = {name: columns[name].is_in(values.implode()) for name, values in _unexpected(suite, distinct).items()}
+    failing = {
+        name: columns[name].is_in(values.implode()) for name, values in unexpected_values(suite, distinct).items()
+    }
     return {name: failing.get(name, pl.Series(dtype=pl.Boolean)).arg_true() for name in columns}
 
 
-def _unexpected(suite: gx.ExpectationSuite, columns: Sequence[pl.Series]) -> dict[str, pl.Series]:
+def unexpected_values(suite: gx.ExpectationSuite, columns: Sequence[pl.Series]) -> dict[str, pl.Series]:
     """The failing values of the columns that have any."""
     frames = [values.to_frame() for values in columns if values.count()]
     if not frames:

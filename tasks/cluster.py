@@ -21,7 +21,7 @@ class Cluster:
     def __init__(self, scheduler: str, stack: ExitStack) -> None:
         self._scheduler, self._has_failed = scheduler, False
         try:
-            from prefect_dask import DaskTaskRunner
+            from prefect_dask.task_runners import DaskTaskRunner
         except ModuleNotFoundError:
             raise ClusterError("that needs aqcast's extra; install `aqcast[dask]`") from None
         # Workers would otherwise start Prefect servers of their own, which outlive them.

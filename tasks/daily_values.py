@@ -52,9 +52,9 @@ def update_daily_values(
     return computed
 
 
-def select_valid(database: Database, kind: Kind, span: Span) -> pl.DataFrame:
+def select_valid(database: Database, kind: Kind, span: Span, values: Sequence[str] = ()) -> pl.DataFrame:
     flags = database.select("flags", span, by="run_date" if "run_date" in kind.keys else "date", kind=kind.name)
-    return valid_values(select_inputs(database, kind, span), flags, kind.keys)
+    return valid_values(select_inputs(database, kind, span, values), flags, kind.keys)
 
 
 def _job(database: Database, settings: Settings, span: Span) -> Job:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import polars as pl
 
 from aqcast.air.frames import READINGS, RUNS
+from aqcast.air.variables import POLLUTANTS
 from aqcast.errors import NoDataError
 from aqcast.forecast.contributions import main_factors
 from aqcast.forecast.curves import CYCLE_DAYS, hourly_curves
@@ -45,8 +46,9 @@ def issue_forecast(home: Home, history: History, model: Model, issue_date: date)
 def _hourly_curves(home: Home, table: pl.DataFrame, issue_date: date) -> pl.DataFrame:
     span = Span(None, issue_date - timedelta(days=CYCLE_DAYS), issue_date)
     with open_database(home) as database:
-        readings, flags = select_inputs(database, READINGS, span), database.select("flags", span, kind=READINGS.name)
-        runs = select_valid(database, RUNS, span)
+        readings = select_inputs(database, READINGS, span, POLLUTANTS)
+        flags = database.select("flags", span, kind=READINGS.name)
+        runs = select_valid(database, RUNS, span, POLLUTANTS)
     known = known_at_cutoff(readings, flags, issue_date, home.settings.forecast.cutoff_hour)
     return hourly_curves(table, known, runs, issue_date, home.settings.standard)
 

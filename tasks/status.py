@@ -41,7 +41,7 @@ def read_status(home: Home, day: date) -> Status:
         forecasts = final_forecasts(database, shown)
         coverage = database.select("coverage")
         flags = database.select("flags", Span(None, day - _DAY, day), by="coalesce(run_date, date)")
-        newest_hour = database.select(READINGS.name, Span(None, day - _DAY, day), by="time")["time"].max()
+        newest_hour = database.select(READINGS.name, Span(None, day - _DAY, day), "time", ["time"])["time"].max()
     paired = read_paired(home, "forecasts", Span(None, day - timedelta(days=SKILL_DAYS), day))
     has_forecast = len(forecasts) > 0 and shown == day
     is_missing = not has_forecast and (is_overdue(home, day) or len(forecasts) == 0 or shown < day - _DAY)

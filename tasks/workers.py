@@ -17,13 +17,13 @@ import polars as pl
 from prefect.context import TaskRunContext
 from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
-from threadpoolctl import threadpool_limits
 
 from aqcast.errors import ClusterError
 from aqcast.home import Home
 from aqcast.store.exchange import Tables, read_tables, write_tables
 from aqcast.store.files import drafts_in
 from aqcast.tasks.cluster import Cluster
+from aqcast.tasks.jobs.running import work_in
 from aqcast.tasks.release import release
 from aqcast.tasks.steps import say, step
 
@@ -108,7 +108,7 @@ class Workers:
 
     def _start(self, name: str, work: Callable[..., Tables], folder: Path) -> _Started:
         task, cluster = _run_job.with_options(name=name, task_run_name=name), self._cluster
-        parameters = {"work": _Sealed(work), "folder": folder, "wanted_release": release()}
+        parameters = {"work": work, "folder": folder, "wanted_release": release() if cluster else None}
         # Prefect would send each worker the calling task's arguments, which may be large.
         caller = TaskRunContext.get()
         with caller.model_copy(update={"parameters": {}}) if caller else nullcontext():
@@ -122,6 +122,8 @@ class Workers:
         try:
             tables = read_tables(job.cluster.result(job.future) if job.cluster else job.future.result())
         except ClusterError as error:
+            if not job.cluster:
+                raise
             self._give_up_the_cluster(error)
             return self._finish(self._start(job.name, job.work, job.folder))
         shutil.rmtree(job.folder, ignore_errors=True)
@@ -136,19 +138,6 @@ class Workers:
         say(f"Working on this machine, not on Dask: {error}", logging.WARNING)
 
 
-class _Sealed:
-    """Keeps Prefect from searching a job's arguments for futures."""
-
-    def __init__(self, work: Callable[..., Tables]) -> None:
-        self.work = work
-
-
 @step(name="Run a job")
-def _run_job(work: _Sealed, folder: Path, wanted_release: str) -> Path:
-    if release() != wanted_release:
-        raise ClusterError("a worker has other versions of aqcast or its libraries; install the same ones there")
-    if not folder.is_dir():
-        raise ClusterError(f"a worker cannot see {folder.parents[1]}; set `folder` under [dask] to shared storage")
-    # Jobs share the cores, and a result must not depend on how many there are.
-    threadpool_limits(limits=1, user_api="blas")
-    return write_tables(folder, work.work(**read_tables(folder)))
+def _run_job(work: Callable[..., Tables], folder: Path, wanted_release: str | None) -> Path:
+    return work_in(folder, work, wanted_release)

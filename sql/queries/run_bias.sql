@@ -1,9 +1,8 @@
 -- For each date and pollutant, log(that day's run / readings) at the median station.
 WITH modelled AS (
-    SELECT station, run_date AS date, avg(COLUMNS('^(so2|no2|pm10|pm25|o3|co)$'))
-    FROM runs
-    WHERE run_date BETWEEN $first AND $last AND time < run_date + INTERVAL 1 DAY
-    GROUP BY station, run_date
+    SELECT station, run_date AS date, so2, no2, pm10, pm25, o3, co
+    FROM run_days
+    WHERE run_date BETWEEN $first AND $last AND target_date = run_date
 ), measured AS (
     SELECT station, date, so2, no2, pm10, pm25, o3, co FROM daily WHERE date BETWEEN $first AND $last
 )

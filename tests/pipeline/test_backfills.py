@@ -14,7 +14,7 @@ from aqcast.flows.daily import daily
 from aqcast.home import Home
 from aqcast.store import staleness
 from aqcast.store.locking import turn
-from aqcast.tasks import checks, daily_values, hindcasts
+from aqcast.tasks import checks, daily_values, hindcasts, workers
 from aqcast.tasks.progress import Progress
 from builders import TODAY, load, network, ordinary, stored, table
 
@@ -25,7 +25,7 @@ SUNDAY, MONDAY = TODAY - 3 * DAY, TODAY - 2 * DAY
 
 def spy(monkeypatch, module, name):
     calls, real = [], getattr(module, name)
-    monkeypatch.setattr(module, name, lambda *given: calls.append(given) or real(*given))
+    monkeypatch.setattr(module, name, lambda *given, **named: calls.append(given) or real(*given, **named))
     return calls
 
 
@@ -46,7 +46,7 @@ def test_a_rerun_does_only_what_is_missing_or_changed_and_no_issued_forecast_mov
     issued = {name: stored(home, name) for name in ("issues", "issued_forecasts", "issued_city_forecasts", "models")}
     with monkeypatch.context() as patch:
         real = hindcasts.lightgbm_hindcasts
-        patch.setattr(hindcasts, "lightgbm_hindcasts", lambda *given: 1 / 0 if given[1] == MONDAY else real(*given))
+        patch.setattr(hindcasts, "lightgbm_hindcasts", lambda *a, **k: 1 / 0 if a[1] == MONDAY else real(*a, **k))
         with pytest.raises(ZeroDivisionError):
             backfill(SUNDAY, TODAY, home=str(home))
     trained = spy(monkeypatch, hindcasts, "lightgbm_hindcasts")
@@ -76,18 +76,19 @@ def test_revisions_a_year_apart_recompute_only_around_their_days(server, tmp_pat
     readings = ordinary(days=400)
     load(tmp_path, readings=readings)
     before, revised = table(tmp_path, "daily"), readings[[20 * 24 + 12, 385 * 24 + 12]]
-    recomputed = spy(monkeypatch, daily_values, "update_daily_values")
+    recomputed = spy(monkeypatch, daily_values, "derive_values")
     load(tmp_path, readings=revised.with_columns(pl.col("no2") + 1))
     days = revised["time"].dt.date().to_list()
     assert (
         table(tmp_path, "daily").join(before, on=before.columns, how="anti", nulls_equal=True)["date"].to_list() == days
     )
-    assert [(span.first, span.last) for *_, span in recomputed] == [(day - 8 * DAY, day + 32 * DAY) for day in days]
+    assert sorted(call[1:] for call in recomputed) == [(day - 8 * DAY, day + 32 * DAY) for day in days]
 
 
 def test_the_morning_run_overtakes_a_backfill_and_inherits_none_of_its_work(home, monkeypatch):
     monkeypatch.setattr(staleness, "STATION_DAYS_PER_SHORT_BATCH", 70)
-    checked, locks = spy(monkeypatch, checks, "_check_batch"), Home.at(home).locks
+    monkeypatch.setattr(workers, "LARGEST_ROUND", 1)
+    checked, locks = spy(monkeypatch, checks, "_store"), Home.at(home).locks
     paused, resumed = threading.Event(), threading.Event()
 
     def pause(*_):

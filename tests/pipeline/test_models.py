@@ -182,8 +182,8 @@ def test_only_a_lasting_loss_of_skill_is_reported(home, days, factor, warned):
 
 
 def test_a_shift_in_the_runs_is_reported(home):
-    with open_database(Home.at(home)) as database:
-        database.connection.execute("UPDATE runs SET no2 = no2 * 4 WHERE run_date >= ?", [TODAY - 12 * DAY])
+    recent = network()["runs"].filter(pl.col("run_date") >= TODAY - 12 * DAY)
+    load(home, runs=recent.with_columns(pl.col("no2") * 4))
     (warning,) = model_warnings(Home.at(home), TODAY)
     assert "shifted against the readings (NO" in warning
 

@@ -26,13 +26,13 @@ def test_the_tables_have_the_declared_columns(tmp_path, kind):
 
 
 def test_the_same_values_change_nothing(tmp_path):
-    assert merged(tmp_path, pm25=[10]) == Merged(1, 0, 0)
-    assert merged(tmp_path, pm25=[10]) == Merged(0, 0, 0)
+    assert merged(tmp_path, pm25=[10]) == Merged(1, 0, 0, 0)
+    assert merged(tmp_path, pm25=[10]) == Merged(0, 0, 0, 0)
 
 
 def test_a_revised_value_wins_and_the_old_one_is_kept(tmp_path):
     merged(tmp_path, pm25=[10], pm10=[30])
-    assert merged(tmp_path, pm25=[11, 12], o3=[50, None]) == Merged(0, 1, 2)
+    assert merged(tmp_path, pm25=[11, 12], o3=[50, None]) == Merged(0, 1, 2, 1)
     assert stored(tmp_path, "daily_readings").select("pm25", "pm10", "o3").rows() == [(12, 30, 50)]
     assert sorted(stored(tmp_path, "revisions")["old_value"]) == ["10.0", "11.0"]
 

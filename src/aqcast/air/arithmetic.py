@@ -1,4 +1,4 @@
-"""Sums and rounding in integers.
+"""Sums and rounding that floating-point error cannot move.
 
 A floating-point sum depends on the order of its terms and on where a rolling window began. That
 would move an AQI that sits on a rounding boundary, and make a hindcast depend on how much was loaded.
@@ -7,7 +7,9 @@ would move an AQI that sits on a rounding boundary, and make a hindcast depend o
 import polars as pl
 
 _SUM_SCALE = 10**6
-_ROUNDING_SCALE = 10**9  # finer than any mean of a day's millionths can come to a half
+# Adding this and taking it away again rounds to about a billionth, which is finer than any mean of a day's
+# millionths can come to a half.
+_SNAP = 1.5 * 2**22
 _LARGEST = 1e9
 # Means are summed in millionths, so one of values converted from ppb can fall this far short of its digit.
 TRUNCATION_SLACK = 2e-6
@@ -43,9 +45,8 @@ def _rolling_total(integers: pl.Expr, rows: int) -> pl.Expr:
 
 def round_to_steps(values: pl.Expr, decimals: int) -> pl.Expr:
     """Round half to even, and return the result as a whole number of steps of 10**-decimals."""
-    fixed, step = _fixed(values, _ROUNDING_SCALE), _ROUNDING_SCALE // 10**decimals
-    is_odd = fixed // step % 2
-    return (fixed + (step // 2 - 1) + is_odd) // step
+    snapped = values.clip(-_LARGEST, _LARGEST) * 10**decimals + _SNAP - _SNAP
+    return snapped.round(mode="half_to_even").cast(pl.Int64, strict=False)
 
 
 def truncate_to_steps(values: pl.Expr, step: float) -> pl.Expr:

@@ -48,8 +48,10 @@ def _on_plane(stations: pl.DataFrame, within_km: float) -> pl.DataFrame:
 
 def _in_city(stations: pl.DataFrame) -> pl.DataFrame:
     comparable = (pl.col("placing") == pl.col("placing_right")).fill_null(False)
+    # Only the first few by name can be chosen, which keeps a large city from pairing every station with every other.
+    candidates = stations.filter(pl.int_range(pl.len()).over("city", "placing") <= MOST_NEIGHBOURS)
     return (
-        stations.join(stations, on="city")
+        stations.join(candidates, on="city")
         .filter(pl.col("station") != pl.col("station_right"), ~comparable)
         .select("station", neighbour="station_right", east_km=None, north_km=None)
         .cast(_SCHEMA)

@@ -28,6 +28,9 @@ def judge_rules(
     """
     issue_date = forecasts["issue_date"].max()
     past = observed_days.filter(pl.col("date") < pl.lit(issue_date, pl.Date)).select(place, "date", "aqi")
+    # A spell is counted from its first day, so only what follows a place's last clean day matters.
+    is_clean = pl.col("aqi") <= min((rule.above for rule in rules), default=0)
+    past = past.filter((pl.col("date") > pl.col("date").filter(is_clean).max().over(place)).fill_null(True))
     days = pl.concat([past, forecasts.select(place, date="target_date", aqi="aqi")], how="vertical_relaxed")
     aqi_by_place = {name: dict(rows) for name, rows in days.rows_by_key(place).items()}
     rows = [

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from aqcast.forecast.features.selection import Inputs, inputs_for
+from aqcast.forecast.tree_paths import path_contributions
 
 FEWEST_DAYS_FOR_TREES = 28
 
@@ -98,7 +99,7 @@ class Corrector:
         for name, part in zip(self.inputs.terms, self.line.parts(terms).T, strict=True):
             parts[:, self.inputs.names.index(name)] += part * (_LINE_SHARE if self.boosters else 1)
         for booster in self.boosters:
-            parts += np.asarray(booster.predict(features, pred_contrib=True))[:, :-1] / len(self.boosters)
+            parts += path_contributions(booster, features) / len(self.boosters)
         return parts
 
     def to_json(self) -> dict[str, Any]:

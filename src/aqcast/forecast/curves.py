@@ -8,6 +8,7 @@ from datetime import date, timedelta
 import polars as pl
 
 from aqcast.air.arithmetic import exact_mean, exact_rolling_mean
+from aqcast.air.clock import local_date, local_hour
 from aqcast.air.daily import daily_values
 from aqcast.air.hours import every_hour
 from aqcast.air.standards import BY_DATE, Peak, newest
@@ -22,30 +23,32 @@ def hourly_curves(
     forecasts: pl.DataFrame, readings: pl.DataFrame, runs: pl.DataFrame, issue_date: date, standard: str = BY_DATE
 ) -> pl.DataFrame:
     """`readings` are the valid hours known at the cutoff and `runs` the valid runs, of the last CYCLE_DAYS."""
-    day, hour = pl.col("time").dt.date().alias("target_date"), pl.col("time").dt.hour().alias("hour")
+    day, hour = local_date(pl.col("time")).alias("target_date"), local_hour(pl.col("time")).alias("hour")
     zone = readings.schema["time"]
     assert isinstance(zone, pl.Datetime)
     noon = (pl.col("target_date").cast(pl.Datetime) + timedelta(hours=12)).dt.replace_time_zone(zone.time_zone)
     logs = [(pl.col(name) + LOG_OFFSET[name]).log().alias(name) for name in POLLUTANTS]
     seen = readings.select("station", "time", day, hour, *logs)
-    latest = runs.sort("run_date").unique(["station", "time"], keep="last").select("station", "time", day, hour, *logs)
+    latest = runs.filter(pl.col("run_date") == pl.max("run_date").over("station", "time"))
+    latest = _about_the_days_mean(latest.select("station", "time", day, hour, *logs))
 
     def cycle(hours: pl.DataFrame, suffix: str) -> pl.DataFrame:
         """The mean departure of each hour of the day from its day's mean."""
-        past = _about_the_days_mean(hours.filter(pl.col("target_date") < issue_date))
+        past = hours.filter(pl.col("target_date") < issue_date)
         return past.group_by("station", "hour").agg(
             exact_mean(pl.col(name)).alias(name + suffix) for name in POLLUTANTS
         )
 
     def beside(frame: pl.DataFrame, suffix: str) -> pl.DataFrame:
-        return frame.select("station", "time", pl.col(POLLUTANTS).name.suffix(suffix))
+        ahead = frame.filter(pl.col("target_date") >= issue_date)
+        return ahead.select("station", "time", pl.col(POLLUTANTS).name.suffix(suffix))
 
     grid = every_hour(forecasts.select("station", time=noon)).with_columns(day, hour)
     for other, keys in [
         (forecasts.select("station", "target_date", pl.col(POLLUTANTS).name.suffix("_day")), ["target_date"]),
-        (cycle(seen, "_cycle"), ["hour"]),
+        (cycle(_about_the_days_mean(seen), "_cycle"), ["hour"]),
         (cycle(latest, "_run_cycle"), ["hour"]),
-        (beside(_about_the_days_mean(latest), "_run"), ["time"]),
+        (beside(latest, "_run"), ["time"]),
         (beside(seen, "_seen"), ["time"]),
     ]:
         grid = grid.join(other, on=["station", *keys], how="left", maintain_order="left")
@@ -59,9 +62,10 @@ def hourly_curves(
 
 
 def _about_the_days_mean(hours: pl.DataFrame) -> pl.DataFrame:
-    return hours.with_columns(
-        pl.col(name) - exact_mean(pl.col(name), at_least=12).over("station", "target_date") for name in POLLUTANTS
-    )
+    day = ["station", "target_date"]
+    means = hours.group_by(day).agg(exact_mean(pl.col(name), at_least=12).alias(name) for name in POLLUTANTS)
+    beside = hours.select(day).join(means, on=day, how="left", maintain_order="left")
+    return hours.with_columns(pl.col(name) - beside[name] for name in POLLUTANTS)
 
 
 def _shape(name: str, peak: Peak | None) -> pl.Expr:

@@ -39,7 +39,7 @@ def read_bulletin_tables(home: Home, day: date) -> dict[str, Any]:
             "stations": database.select("stations"),
             "forecasts": {place: _beside_previous(database, day, place) for place in _OBSERVED},
             "observed_days": {
-                place: database.select(table, year).select(place, "date", "aqi", *POLLUTANTS)
+                place: database.select(table, year, columns=(place, "date", "aqi", *POLLUTANTS))
                 for place, table in _OBSERVED.items()
             },
             "contributions": database.select("contributions", issue_date=day),
@@ -69,11 +69,11 @@ def _beside_previous(database: Database, day: date, place: Place) -> pl.DataFram
 
 def _past_runs(database: Database, day: date) -> pl.DataFrame:
     span = Span(None, day - PAST_RUN_DAYS * _DAY, day - _DAY)
-    sources = (
-        database.select("forecasts", span, "issue_date", lead_day=0),
-        database.select("hindcasts", span, "issue_date", lead_day=0, forecaster=PRODUCT),
-    )
     columns = ["station", "target_date", *(f"raw_{name}" for name in POLLUTANTS)]
+    sources = (
+        database.select("forecasts", span, "issue_date", [*columns, "standard"], lead_day=0),
+        database.select("hindcasts", span, "issue_date", [*columns, "standard"], lead_day=0, forecaster=PRODUCT),
+    )
     rows = pl.concat(database.rules.comparable(rows).select(columns) for rows in sources)
     return rows.unique(["station", "target_date"], keep="first")
 
@@ -91,7 +91,7 @@ def _weather_types(database: Database, day: date, cutoff_hour: int) -> pl.DataFr
 def _hours(database: Database, day: date, cutoff_hour: int) -> dict[str, Any]:
     span = Span(None, day - HOURLY_DAYS * _DAY, day)
     is_admitted, is_known = (first_cutoff(pl.col(name), cutoff_hour) <= day for name in ("time", "known_at"))
-    readings = select_inputs(database, READINGS, span).filter(is_admitted)
+    readings = select_inputs(database, READINGS, span, POLLUTANTS).filter(is_admitted)
     flags = database.select("flags", span, kind=READINGS.name).filter(is_admitted, is_known)
     return {
         "hours_from": span.first,

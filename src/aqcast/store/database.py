@@ -1,7 +1,7 @@
 """Opens the home's database for one process at a time, and moves frames in and out."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
@@ -20,7 +20,6 @@ from aqcast.store.files import replacing
 from aqcast.store.full_disk import disk_full_explained
 from aqcast.store.locking import turn
 
-_NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
 _SIGNS_OF_DAMAGE = ("not a valid DuckDB", "Corrupt database", "Could not read enough bytes", "replaying WAL")
 
 
@@ -52,9 +51,11 @@ class Database:
     def __init__(self, connection: duckdb.DuckDBPyConnection, zone: str, rules: AqiRules) -> None:
         self.connection, self.zone, self.rules = connection, zone, rules
 
-    def select(self, table: str, span: Span = EVERYTHING, by: str = "date", **equal: object) -> pl.DataFrame:
+    def select(
+        self, table: str, span: Span = EVERYTHING, by: str = "date", columns: Sequence[str] = "*", **equal: object
+    ) -> pl.DataFrame:
         condition, values = self._where(table, span, by, equal)
-        return self.connection.sql(f"FROM {table} WHERE {condition}", params=values).pl()
+        return self.connection.sql(f"SELECT {', '.join(columns)} FROM {table} WHERE {condition}", params=values).pl()
 
     def delete(self, table: str, span: Span = EVERYTHING, by: str = "date", **equal: object) -> None:
         condition, values = self._where(table, span, by, equal)
@@ -63,6 +64,13 @@ class Database:
     def insert(self, table: str, rows: pl.DataFrame) -> None:
         with self._named(rows, "new_rows"):
             self.connection.execute(f"INSERT INTO {table} BY NAME FROM new_rows")
+
+    def insert_newest_last(self, table: str, rows: pl.DataFrame, by: str, since: date) -> None:
+        """DuckDB skips whole blocks by their range of dates, so the daily run then reads none of the older rows."""
+        with self._named(rows, "new_rows"):
+            for test in ("<", ">="):
+                query = f"INSERT INTO {table} BY NAME FROM new_rows WHERE {by} {test} ?"
+                self.connection.execute(query, [self._start_of(since, by)])
 
     def replace(
         self, table: str, rows: pl.DataFrame, span: Span = EVERYTHING, by: str = "date", **equal: object
@@ -120,7 +128,7 @@ def open_database(home: Home, create: bool = False) -> Iterator[Database]:
         try:
             if not home.database.exists():
                 _create(home)
-            with disk_full_explained(home.database), duckdb.connect(home.database, config=_NO_DOWNLOADS) as connection:
+            with disk_full_explained(home.database), duckdb.connect(home.database, config=_config()) as connection:
                 connection.execute("SET enable_progress_bar = false; SET TimeZone = ?", [home.settings.timezone])
                 _migrate(connection, home)
                 connection.begin()
@@ -132,10 +140,16 @@ def open_database(home: Home, create: bool = False) -> Iterator[Database]:
             raise
 
 
+def _config() -> dict[str, Any]:
+    """Left alone, DuckDB keeps every block that it reads, up to most of the memory. Past the limit it uses disk."""
+    threads = min(pl.thread_pool_size(), 8)
+    return {"autoinstall_known_extensions": False, "threads": threads, "memory_limit": f"{max(threads, 2) * 400}MB"}
+
+
 def _create(home: Home) -> None:
     """Made as a draft, since DuckDB cannot open a file whose creation was cut short."""
     with replacing(home.database) as draft:
-        duckdb.connect(draft, config=_NO_DOWNLOADS).close()
+        duckdb.connect(draft, config=_config()).close()
 
 
 def _explain(error: duckdb.Error, home: Home) -> str | None:

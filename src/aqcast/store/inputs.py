@@ -1,7 +1,8 @@
 """Merges a file's rows into the input tables. A new value wins, and the one it replaces is kept."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,9 @@ from aqcast.air.frames import READINGS, SENSOR_READINGS, STATIONS, Kind, sensors
 from aqcast.air.hours import starts_of_series
 from aqcast.store import staleness
 from aqcast.store.database import Database, Span
+
+_ROWS_PER_BLOCK = 122_880
+_READ_DAILY = timedelta(days=45)
 
 
 @dataclass(frozen=True)
@@ -30,8 +34,11 @@ def dated_by(kind: Kind) -> str:
     return kind.keys[1]
 
 
-def select_inputs(database: Database, kind: Kind, span: Span) -> pl.DataFrame:
-    return database.select(kind.name, span, by=kind.keys[-1 if kind is STATIONS else 1])
+def select_inputs(database: Database, kind: Kind, span: Span, values: Sequence[str] = ()) -> pl.DataFrame:
+    """All of the kind's values, unless some are named."""
+    return database.select(
+        kind.name, span, kind.keys[-1 if kind is STATIONS else 1], (*kind.keys, *(values or kind.values))
+    )
 
 
 def merge(database: Database, kind: Kind, rows: pl.DataFrame, path: Path, sha256: str) -> Merged:
@@ -43,7 +50,8 @@ def merge(database: Database, kind: Kind, rows: pl.DataFrame, path: Path, sha256
     read = len(rows)
     rows, repeated = _collapse(rows, kind)
     days = _days_of(rows, kind)
-    stored, new, again = select_inputs(database, kind, _span_of(days)), rows, rows.clear()
+    span = _span_of(days)
+    stored, new, again = select_inputs(database, kind, span), rows, rows.clear()
     if len(stored):
         stored = stored.join(rows, on=kind.keys, how="semi")
         new = rows.join(stored, on=kind.keys, how="anti", maintain_order="left")
@@ -57,7 +65,10 @@ def merge(database: Database, kind: Kind, rows: pl.DataFrame, path: Path, sha256
     if len(changed):
         database.delete_keys(kind.name, changed.select(kind.keys))
     written = pl.concat([new, changed])
-    database.insert(kind.name, written)
+    if len(written) > _ROWS_PER_BLOCK and span.last:
+        database.insert_newest_last(kind.name, written, dated_by(kind), span.last - _READ_DAILY)
+    else:
+        database.insert(kind.name, written)
     database.insert("revisions", revisions.with_columns(kind=pl.lit(kind.name), load_id=load_id))
     if kind is not STATIONS:
         _record_days(database, kind, _days_of(written, kind) if len(stored) else days)

@@ -47,7 +47,7 @@ def record(database: Database, values: Values, decision: Decision, reason: str, 
         rows = rows.filter(pl.col("time").is_between(start, end)).with_columns(date=pl.col("time").dt.date())
     if decision != "reject":
         table, equal = ("flags", {}) if decision == "accept" else ("overrides", {"in_force": True})
-        eligible = database.select(table, span, "date", kind=kind.name, variable=variable, **equal)
+        eligible = database.select(table, span, "date", kind.keys, kind=kind.name, variable=variable, **equal)
         rows = rows.join(eligible, on=kind.keys, how="semi")
     if rows.is_empty():
         when = f"at {values.first}" if values.first == values.last else f"from {values.first} to {values.last}"

@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import date, timedelta
 from importlib.metadata import version
 
 import polars as pl
 
+from aqcast.air.frames import READINGS
 from aqcast.settings import Settings
 from aqcast.store.database import Database, Span
 
@@ -18,6 +19,8 @@ SETTINGS_OF_THE_CHECKS = {"timezone", "standard", "not_monitored", "checks", "ga
 # Marks this close together are cheaper as one, since each is read with a month of context.
 _NEAR = timedelta(days=32)
 _DAY = timedelta(days=1)
+# Derived rows are written a period at a time, so that the newest lie together.
+_SEASON = timedelta(days=92)
 _YEAR = timedelta(days=366)
 
 
@@ -81,7 +84,13 @@ def stale_batches(database: Database, kind: str) -> list[Span]:
     batches = []
     for _, group in merged.group_by(similar, maintain_order=True):
         first, last = group.select(pl.min("first_date"), pl.max("last_date")).row(0)
-        batches += in_batches(group["station"], Span(None, first, last), context_days=_NEAR.days)
+        whole = in_batches(group["station"], Span(None, first, last), _NEAR.days)
+        # The checks of readings need a month of context, so their stretches stay whole.
+        if len(whole) == 1 or kind == READINGS.name:
+            batches += whole
+        else:
+            for dates in _periods(first, last, _SEASON):
+                batches += in_batches(group["station"], dates, _NEAR.days)
     return batches
 
 
@@ -99,11 +108,16 @@ def short_batches(database: Database, kind: str, span: Span) -> list[Span]:
     if held.is_empty():
         return []
     first, last = held.select(pl.min("first_date"), pl.max("last_date")).row(0)
-    batches = []
-    for start in pl.date_range(first, last, _YEAR, eager=True):
-        dates = Span(None, start, min(start + _YEAR - _DAY, last))
-        batches += in_batches(held["station"], dates, _NEAR.days, STATION_DAYS_PER_SHORT_BATCH)
-    return batches
+    return [
+        batch
+        for dates in _periods(first, last, _YEAR)
+        for batch in in_batches(held["station"], dates, _NEAR.days, STATION_DAYS_PER_SHORT_BATCH)
+    ]
+
+
+def _periods(first: date, last: date, length: timedelta) -> list[Span]:
+    starts = pl.date_range(first, last, length, eager=True)
+    return [Span(None, start, min(start + length - _DAY, last)) for start in starts]
 
 
 def _merged(marks: pl.DataFrame, within: timedelta) -> pl.DataFrame:
@@ -128,7 +142,11 @@ def in_batches(
 
 
 def clear(database: Database, kind: str, done: Span) -> None:
-    """Drop the marks that lie wholly inside `done`."""
+    """Leave of each mark only what lies outside `done`."""
+    assert done.first is not None
+    assert done.last is not None
     marks = database.select("stale", Span(done.stations), kind=kind)
-    left = marks.filter((pl.col("first_date") < done.first) | (pl.col("last_date") > done.last))
+    before = marks.with_columns(pl.col("last_date").clip(upper_bound=done.first - _DAY))
+    after = marks.with_columns(pl.col("first_date").clip(lower_bound=done.last + _DAY))
+    left = pl.concat([before, after]).filter(pl.col("first_date") <= pl.col("last_date"))
     database.replace("stale", left, Span(done.stations), kind=kind)

@@ -18,7 +18,7 @@ _MOST_FALL_OF_A_PLUME = 0.65
 _SOUGHT_FROM = 0.9
 
 # What else a real plume moves, and which way: smoke carries SO2 and CO, and exhaust consumes ozone.
-_COMPANIONS = {
+COMPANIONS = {
     "so2": {"pm10": 1, "pm25": 1},
     "no2": {"o3": -1, "co": 1},
     "pm10": {"so2": 1, "co": 1},
@@ -59,7 +59,7 @@ def jumps(grid: Grid, name: str, sigmas: float) -> pl.DataFrame:
         .otherwise(pl.min_horizontal(logs_nearby) <= halfway)
     )
     moved_nearby = pl.any_horizontal(_excursion(other, name) / excursion >= 0.5 for other in rows.nearby)
-    seen_here = pl.any_horizontal(moved(other, direction) for other, direction in _COMPANIONS[name].items())
+    seen_here = pl.any_horizontal(moved(other, direction) for other, direction in COMPANIONS[name].items())
     if name == "so2":
         # Its usual level is so low that ratios mislead: smoke is judged by mass, and PM monitors may lag an hour.
         gains = [later[size] - rows.before[size] for size in OTHER_SIZE for later in (rows, rows.after)]

@@ -11,17 +11,17 @@ from aqcast.air.variables import DECIMALS, POLLUTANTS
 # Just above zero lies the detection limit, which healthy instruments report for weeks.
 _QUICK_TO_VARY = {0: 48, 1: None, 4: 30, 10: 12, 30: 8}
 _SLOW_TO_VARY = {0: 168, 1: None, 4: 72, 10: 30, 30: 12}
-_STUCK_HOURS = dict.fromkeys(POLLUTANTS, _QUICK_TO_VARY) | dict.fromkeys(["so2", "co"], _SLOW_TO_VARY)
+STUCK_HOURS = dict.fromkeys(POLLUTANTS, _QUICK_TO_VARY) | dict.fromkeys(["so2", "co"], _SLOW_TO_VARY)
 
 
 def stuck_values(grid: Grid, name: str) -> pl.DataFrame:
     """`_stuck`: 1 where the value is one of a run that lasted too long for its size."""
     value, suspect_hours = pl.col(name), pl.lit(None, pl.Int32)
-    for steps, hours in _STUCK_HOURS[name].items():
+    for steps, hours in STUCK_HOURS[name].items():
         suspect_hours = (
             pl.when(value * 10 ** DECIMALS[name] >= steps).then(pl.lit(hours, pl.Int32)).otherwise(suspect_hours)
         )
-    numbers, counted = _long_runs(grid, name, min(filter(None, _STUCK_HOURS[name].values())))
+    numbers, counted = _long_runs(grid, name, min(filter(None, STUCK_HOURS[name].values())))
     rows, hours_held = grid.at(numbers), pl.lit(pl.Series(counted))
     run = (hours_held == 1).cum_sum()
     next_overdue = pl.when(hours_held >= suspect_hours).then(pl.int_range(pl.len())).backward_fill()

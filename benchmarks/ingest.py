@@ -1,0 +1,53 @@
+"""A gigabyte of CSV into the database, beside DuckDB's bare `read_csv`. Each is a whole process."""
+
+import os
+import shutil
+from collections.abc import Iterator
+
+import polars as pl
+
+from benchmarks.bench import NATION, Bench, Row, Usage, by_time, median_of_three, seconds
+
+BYTES = 10**9
+_DUCKDB = """
+import duckdb, sys
+with duckdb.connect(sys.argv[2] + '/bare.duckdb') as connection:
+    connection.execute('CREATE TABLE readings AS FROM read_csv(?)', [sys.argv[1]])
+"""
+# `aqcast ingest`, stopped where the checks would begin.
+_LOAD_ALONE = """
+import os, sys
+from aqcast import cli
+from aqcast.cli import runtime
+connect = runtime.connect
+def connect_and_cut_short(home):
+    path = connect(home)
+    from aqcast.flows import ingest
+    ingest.check_and_calibrate = ingest.compute_daily_values = ingest.publish = lambda home: None
+    return path
+runtime.connect = connect_and_cut_short
+sys.argv = ['aqcast', 'ingest', sys.argv[1], '--home', sys.argv[2]]
+cli.main()
+"""
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    path, home = bench.folder / "simulated-readings.csv", bench.folder / "loaded"
+    with path.open("wb") as file:
+        for part in sorted((bench.network(NATION) / "history").glob("*readings*")):
+            for rows in pl.read_parquet(part).iter_slices(100_000):
+                if file.tell() < BYTES:
+                    file.write(rows.write_csv(include_header=not file.tell(), datetime_format="%F %R").encode())
+
+    def afresh(*words: object) -> Usage:
+        shutil.rmtree(home, ignore_errors=True)
+        home.mkdir()
+        os.sync()
+        return bench.python(*words, path, home) if words else bench.aqcast("ingest", path, "--home", home)
+
+    theirs, ours = (median_of_three(lambda code=code: afresh("-c", code), by_time) for code in (_DUCKDB, _LOAD_ALONE))
+    beside = f"DuckDB {seconds(theirs.seconds)}: {ours.seconds / theirs.seconds:.1f} times as long"
+    yield Row("loading 1 GB of CSV", ours, beside, "2 times", ours.seconds <= 2 * theirs.seconds)
+    yield Row("`ingest` of it, with the checks and daily values", afresh())
+    shutil.rmtree(home)
+    path.unlink()

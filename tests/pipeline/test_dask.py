@@ -1,0 +1,77 @@
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from aqcast.flows.backfill import backfill
+from aqcast.flows.daily import daily
+from aqcast.flows.retrain import retrain
+from aqcast.tasks import cluster, workers
+from benchmarks.cluster import DERIVED
+from benchmarks.dask_cluster import dask_cluster
+from builders import TODAY, load, network, ordinary, stored
+
+
+@pytest.fixture
+def warnings(monkeypatch):
+    said = []
+    monkeypatch.setattr(workers, "say", lambda message, level: said.append(message) if level > logging.INFO else None)
+    return said
+
+
+def home_with(folder, settings):
+    folder.mkdir()
+    (folder / "aqcast.toml").write_text(settings)
+    return folder
+
+
+def assert_same(one, other, tables):
+    for name in tables:
+        rows = [stored(home, name).sort(pl.all()) for home in (one, other)]
+        assert len(rows[0]), name
+        assert_frame_equal(*rows, check_exact=True)
+
+
+def test_two_workers_give_the_tables_of_a_local_run_though_one_is_killed(home, tmp_path, warnings):
+    first = TODAY - timedelta(days=10)
+    daily(TODAY, str(home))
+    backfill(first, TODAY, home=str(home))
+    with dask_cluster(tmp_path / "dask") as dask, ThreadPoolExecutor(1) as pool:
+        spread = home_with(tmp_path / "spread", dask.settings() + "folder = 'on [shared] storage'")
+        load(spread, **network())
+        assert dask.jobs_given() == 3
+        retrain(TODAY, str(spread))
+        assert dask.jobs_given() == 3 + 24
+        daily(TODAY, str(spread))
+        # The backfill's three jobs of cleaning come before its windows.
+        killing = pool.submit(dask.kill_a_busy_worker, dask.jobs_given() + 3)
+        backfill(first, TODAY, home=str(spread))
+        assert dask.workers[killing.result()].wait(10) < 0
+    assert warnings == []
+    assert_same(home, spread, DERIVED)
+    assert list((spread / "on [shared] storage").iterdir()) == []
+
+
+def test_the_work_goes_on_here_when_dask_cannot_do_it(server, tmp_path, warnings, monkeypatch):
+    readings = ordinary(no2={100: 400})
+    load(tmp_path / "here", readings=readings)
+
+    def cause_when(name, settings):
+        warnings.clear()
+        load(folder := home_with(tmp_path / name, settings), readings=readings)
+        assert_same(tmp_path / "here", folder, ["flags", "daily"])
+        return warnings[0]
+
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0)
+    with dask_cluster(tmp_path / "dask", workers=1) as dask, ThreadPoolExecutor(1) as pool:
+        with monkeypatch.context() as patch:
+            patch.setattr(workers, "release", lambda: "another")
+            assert "other versions" in cause_when("upgraded", dask.settings())
+        pool.submit(dask.kill_a_busy_worker)
+        assert "lost all its workers" in cause_when("abandoned", dask.settings())
+        assert "has no workers" in cause_when("empty", dask.settings())
+    assert dask.address in cause_when("gone", dask.settings())
