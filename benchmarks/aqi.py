@@ -6,6 +6,7 @@ from datetime import date
 import aqi
 import numpy as np
 import polars as pl
+from aqi import constants
 
 from aqcast.air import daily_aqi
 from benchmarks.bench import Bench, Row, median_of_three, seconds, timed
@@ -13,12 +14,12 @@ from benchmarks.bench import Bench, Row, median_of_three, seconds, timed
 ROWS = 1_000_000
 # Whole numbers within its tables, since python-aqi fails on others.
 _THEIR_NAMES_AND_HIGHEST = {
-    "so2": (aqi.POLLUTANT_SO2_24H, 200),
-    "no2": (aqi.POLLUTANT_NO2_24H, 200),
-    "pm10": (aqi.POLLUTANT_PM10, 400),
-    "pm25": (aqi.POLLUTANT_PM25, 300),
-    "o3": (aqi.POLLUTANT_O3_8H, 300),
-    "co": (aqi.POLLUTANT_CO_24H, 6),
+    "so2": (constants.POLLUTANT_SO2_24H, 200),
+    "no2": (constants.POLLUTANT_NO2_24H, 200),
+    "pm10": (constants.POLLUTANT_PM10, 400),
+    "pm25": (constants.POLLUTANT_PM25, 300),
+    "o3": (constants.POLLUTANT_O3_8H, 300),
+    "co": (constants.POLLUTANT_CO_24H, 6),
 }
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from aqcast.air import daily_aqi, daily_values, valid_values
 from aqcast.air.frames import READINGS, STATIONS
+from aqcast.air.hours import every_hour
 from aqcast.air.neighbours import find_neighbours
 from aqcast.air.standards import HJ_633_2012
 from aqcast.expectations import validation
@@ -45,7 +46,8 @@ def _aqcast(readings: pl.DataFrame, neighbours: pl.DataFrame) -> tuple[float, fl
         return result
 
     def clean() -> pl.DataFrame:
-        valid = valid_values(readings, check_readings(readings, neighbours, Checks()), READINGS.keys)
+        hours = every_hour(readings)
+        valid = valid_values(hours, check_readings(hours, neighbours, Checks()), READINGS.keys)
         return daily_aqi(daily_values(valid), HJ_633_2012.name)
 
     with patch.object(validation, "unexpected_values", stopwatch):

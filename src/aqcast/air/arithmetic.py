@@ -19,15 +19,20 @@ def _fixed(values: pl.Expr, scale: int) -> pl.Expr:
     return (values.clip(-_LARGEST, _LARGEST) * scale).round().cast(pl.Int64, strict=False)
 
 
+def _millionths(values: pl.Expr) -> pl.Expr:
+    """Whole numbers add up exactly as floats too, until the values' sum passes nine billion."""
+    return (values * _SUM_SCALE).round()
+
+
 def exact_mean(values: pl.Expr, at_least: int = 1) -> pl.Expr:
     """The mean of a group, missing where it has fewer than `at_least` values."""
     count = values.count().cast(pl.Int64)
-    return pl.when(count >= at_least).then(_fixed(values, _SUM_SCALE).sum() / (count * _SUM_SCALE))
+    return pl.when(count >= at_least).then(_millionths(values).sum() / (count * _SUM_SCALE))
 
 
 def running_total(values: pl.Expr) -> pl.Expr:
     """In whole millionths, so that `between_totals` is the same wherever the total began."""
-    return _fixed(values, _SUM_SCALE).fill_null(0).cum_sum()
+    return _millionths(values).fill_null(0).cum_sum()
 
 
 def between_totals(earlier: pl.Expr, later: pl.Expr) -> pl.Expr:

@@ -35,11 +35,13 @@ def daily_values(hours: pl.DataFrame, by: Sequence[str] = ("station",), standard
     values |= {name: _highest(pl.col(f"{name}_window"), peak) for name, peak in peaks.items()}
     if "o3" in variables:
         values["o3_1h"] = pl.col("o3").max()
-    if "wind_direction" in variables:
-        speed = pl.col("wind_speed") if "wind_speed" in variables else pl.lit(1.0)
-        components = wind_components(speed, pl.col("wind_direction"))
-        values["wind_direction"] = wind_direction(*(exact_mean(part, HOURS_FOR_A_DAY) for part in components))
-    return by_day(grid, by, values)
+    if "wind_direction" not in variables:
+        return by_day(grid, by, values)
+    speed = pl.col("wind_speed") if "wind_speed" in variables else pl.lit(1.0)
+    east, north = wind_components(speed, pl.col("wind_direction"))
+    means = {name: exact_mean(pl.col(name), HOURS_FOR_A_DAY) for name in ("wind_direction", "_north")}
+    days = by_day(grid.with_columns(wind_direction=east, _north=north), by, values | means)
+    return days.with_columns(wind_direction=wind_direction(pl.col("wind_direction"), pl.col("_north"))).drop("_north")
 
 
 def numbered_days(grid: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:

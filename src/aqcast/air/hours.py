@@ -19,19 +19,21 @@ def every_hour(hours: pl.DataFrame, by: Sequence[str] = ("station",)) -> pl.Data
     if hours.is_empty():
         return hours
     # Rows are placed by arithmetic, which is several times quicker than a join on names and times.
-    names, series = _numbered(hours, by)
+    starts = starts_of_series(hours, by).arg_true().to_numpy().astype(np.intp)
+    (names, numbers), sizes = _numbered(hours.select(by)[starts]), np.diff(starts, append=len(hours))
     times, dtype = hours["time"].to_physical().to_numpy(), hours.schema["time"]
-    first, last = np.full(len(names), times.max()), np.full(len(names), times.min())
-    np.minimum.at(first, series, times)
-    np.maximum.at(last, series, times)
+    first, last = np.full(len(names), np.iinfo(np.int64).max), np.full(len(names), np.iinfo(np.int64).min)
+    np.minimum.at(first, numbers, np.minimum.reduceat(times, starts))
+    np.maximum.at(last, numbers, np.maximum.reduceat(times, starts))
     start, end = _end_of_day(first, dtype, -1), _end_of_day(last, dtype, 1)
     lengths = (end - start) // MICROSECONDS_PER_HOUR + 1
     origin = start - (lengths.cumsum() - lengths) * MICROSECONDS_PER_HOUR
-    grid = np.repeat(origin, lengths) + np.arange(lengths.sum()) * MICROSECONDS_PER_HOUR
-    places = (times - origin[series]) // MICROSECONDS_PER_HOUR
-    if len(grid) == len(times) and (places == np.arange(len(grid))).all() and (grid == times).all():
+    grid = np.arange(0, lengths.sum() * MICROSECONDS_PER_HOUR, MICROSECONDS_PER_HOUR)
+    grid += np.repeat(origin, lengths)
+    if np.array_equal(numbers, np.arange(len(names))) and np.array_equal(sizes, lengths) and (grid == times).all():
         return hours
 
+    places = (times - np.repeat(origin[numbers], sizes)) // MICROSECONDS_PER_HOUR
     rows, on_the_hour = np.full(len(grid), -1, np.int32), np.flatnonzero(grid[places] == times)
     rows[places[on_the_hour]] = on_the_hour
     if (rows >= 0).sum() < len(on_the_hour):
@@ -52,13 +54,11 @@ def starts_of_series(rows: pl.DataFrame, by: Sequence[str]) -> pl.Series:
     return rows.select(pl.any_horizontal(*differs, ~pl.repeat(True, pl.len()).shift(fill_value=False))).to_series()
 
 
-def _numbered(hours: pl.DataFrame, by: Sequence[str]) -> tuple[pl.DataFrame, np.ndarray]:
+def _numbered(keys: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
     """The distinct keys in order, and each row's place among them."""
-    starts = starts_of_series(hours, by).arg_true().to_numpy()
-    heads = hours.select(by)[starts]
-    names = heads.unique().sort(by)
-    numbers = heads.join(names.with_row_index("_number"), on=list(by), maintain_order="left", nulls_equal=True)
-    return names, np.repeat(numbers["_number"].to_numpy().astype(np.intp), np.diff(starts, append=len(hours)))
+    names = keys.unique().sort(keys.columns)
+    numbered = keys.join(names.with_row_index("_number"), on=keys.columns, maintain_order="left", nulls_equal=True)
+    return names, numbered["_number"].to_numpy()
 
 
 def _end_of_day(times: np.ndarray, dtype: pl.DataType, direction: int) -> np.ndarray:
@@ -73,14 +73,14 @@ def valid_values(frame: pl.DataFrame, flags: pl.DataFrame, keys: Sequence[str]) 
     """Blank the flagged values. What is left below zero is instrument noise, and becomes zero."""
     flags = flags.select(*keys, "variable")
     flagged_rows = frame.lazy().select(keys).with_row_index("row").join(flags.lazy(), on=list(keys)).collect()
-    blanked = [
-        frame[variable].clone().scatter(rows["row"].unique(), None)
+    # A mask shares the values with `frame`, and a clip copies them.
+    frame = frame.with_columns(
+        pl.when(pl.repeat(True, len(frame), eager=True).scatter(rows["row"].unique(), False)).then(variable)
         for (variable,), rows in flagged_rows.group_by("variable")
         if variable in frame.columns
-    ]
-    return frame.with_columns(blanked).with_columns(
-        pl.col(name).clip(lower_bound=0) for name in POLLUTANTS if name in frame.columns
     )
+    noisy = [name for name in POLLUTANTS if name in frame.columns and (frame[name] < 0).any()]
+    return frame.with_columns(pl.col(noisy).clip(lower_bound=0))
 
 
 def variables_in(frame: pl.DataFrame) -> list[str]:

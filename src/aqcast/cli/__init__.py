@@ -64,9 +64,7 @@ def _before_any_command(
 
 
 def main() -> None:
-    # Both are for speed. Huge pages spare polars most of its page faults, and the collector's default pace
-    # spends a fifth of the libraries' import time on objects that are there to stay.
-    os.environ.setdefault("POLARS_THP", "1")
+    # At its default pace, the collector spends much of the libraries' import time on objects that are there to stay.
     gc.set_threshold(100_000)
     try:
         with disk_full_explained("a file"):

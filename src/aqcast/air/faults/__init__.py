@@ -4,11 +4,14 @@ A statistic is given only for the values that could fail by it, and is missing w
 really was so. One that needs later hours comes with `known_at`: the label of the last hour it needs.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
+from operator import call
 
 import polars as pl
 
-from aqcast.air.faults.jumps import add_changes, jumps
+from aqcast.air.faults.jumps import add_changes, jump_sizes
 from aqcast.air.faults.particles import coarse_alone, inversions
 from aqcast.air.faults.rows import Grid
 from aqcast.air.faults.stuck import stuck_values
@@ -23,9 +26,7 @@ def pattern_statistics(hours: pl.DataFrame, neighbours: pl.DataFrame, sigmas: fl
     """The jump, stuck and PM statistics, from a full hourly grid from which impossible values are gone."""
     grid = Grid(hours.select("station", "time", *POLLUTANTS), neighbours)
     add_changes(grid)
-    return [
-        *(jumps(grid, name, sigmas) for name in POLLUTANTS),
-        *(stuck_values(grid, name) for name in POLLUTANTS),
-        *inversions(grid),
-        coarse_alone(grid),
-    ]
+    rules = [partial(jump_sizes, grid, name, sigmas) for name in POLLUTANTS]
+    rules += [partial(stuck_values, grid, name) for name in POLLUTANTS]
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        return [*pool.map(call, rules), *inversions(grid), coarse_alone(grid)]

@@ -30,18 +30,17 @@ COMPANIONS = {
 
 def add_changes(grid: Grid) -> None:
     """Each pollutant's `_log`, its `_rise` from the hour before, and the running totals behind its σ."""
-    logs = {f"{name}_log": (pl.col(name) + LOG_OFFSET[name]).log() for name in POLLUTANTS}
-    grid.add(**logs)
+    grid.add(**{f"{name}_log": (pl.col(name) + LOG_OFFSET[name]).log() for name in POLLUTANTS})
+    grid.add(**{f"{name}_rise": grid.within_stations(pl.col(f"{name}_log").diff()) for name in POLLUTANTS})
     rises = {name: pl.col(f"{name}_rise") for name in POLLUTANTS}
-    grid.add(**{f"{name}_rise": pl.col(f"{name}_log") - grid.before(pl.col(f"{name}_log")) for name in POLLUTANTS})
     grid.add(
         # Capped, so that earlier spikes cannot hide later ones.
         **{f"{name}_squares": running_total(rise.clip(-1, 1) ** 2) for name, rise in rises.items()},
-        **{f"{name}_rises": rise.is_not_null().cum_sum() for name, rise in rises.items()},
+        **{f"{name}_rises": rise.cum_count() for name, rise in rises.items()},
     )
 
 
-def jumps(grid: Grid, name: str, sigmas: float) -> pl.DataFrame:
+def jump_sizes(grid: Grid, name: str, sigmas: float) -> pl.DataFrame:
     """`_jump`: the excursion in σ, unless a neighbour or another of the station's instruments saw it too."""
     large = grid.where(pl.col(f"{name}_rise").abs() >= _SOUGHT_FROM * sigmas * _SMALLEST_SIGMA)
     rows = large.where(_excursion(large, name).abs() >= _SOUGHT_FROM * sigmas * _sigma(large, name))

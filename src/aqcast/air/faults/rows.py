@@ -34,9 +34,9 @@ class Grid:
     def add(self, **columns: pl.Expr) -> None:
         self.frame = self.frame.with_columns(**columns)
 
-    def before(self, values: pl.Expr) -> pl.Expr:
-        """Each row's value an hour earlier."""
-        return pl.when(self._goes_on).then(values.shift())
+    def within_stations(self, changes: pl.Expr) -> pl.Expr:
+        """Changes from the row before, without those from another station's."""
+        return pl.when(pl.repeat(True, len(self.frame), eager=True).scatter(self.first, False)).then(changes)
 
     def where(self, condition: pl.Expr) -> "Rows":
         return self.at(self.numbers_where(condition))
@@ -46,10 +46,6 @@ class Grid:
 
     def at(self, numbers: np.ndarray) -> "Rows":
         return Rows(self, numbers, np.searchsorted(self.first, numbers, side="right") - 1)
-
-    @cached_property
-    def _goes_on(self) -> pl.Series:
-        return pl.repeat(True, len(self.frame), eager=True).scatter(self.first, False)
 
 
 @dataclass(frozen=True)
