@@ -72,3 +72,5 @@ def main() -> None:
     except (AqcastError, OSError) as error:
         print(f"aqcast: {error}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        gc.freeze()  # spares the search of all those objects at exit, which takes seconds

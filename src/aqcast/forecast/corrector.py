@@ -98,8 +98,8 @@ class Corrector:
         parts = np.zeros(features.shape)
         for name, part in zip(self.inputs.terms, self.line.parts(terms).T, strict=True):
             parts[:, self.inputs.names.index(name)] += part * (_LINE_SHARE if self.boosters else 1)
-        for booster in self.boosters:
-            parts += path_contributions(booster, features) / len(self.boosters)
+        for booster, text in zip(self.boosters, self.trees, strict=True):
+            parts += path_contributions(booster, text, features) / len(self.boosters)
         return parts
 
     def to_json(self) -> dict[str, Any]:
