@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
@@ -39,15 +40,27 @@ def measure(bench: Bench) -> Iterator[Row]:
                 if file.tell() < BYTES:
                     file.write(rows.write_csv(include_header=not file.tell(), datetime_format="%F %R").encode())
 
+    small = path.with_stem("small")
+    with path.open("rb") as file:
+        small.write_bytes(file.readline() + file.readline())
+
     def afresh(*words: object) -> Usage:
         shutil.rmtree(home, ignore_errors=True)
         home.mkdir()
         os.sync()
-        return bench.python(*words, path, home) if words else bench.aqcast("ingest", path, "--home", home)
+        return bench.python(*words, home)
 
-    theirs, ours = (median_of_three(lambda code=code: afresh("-c", code), by_time) for code in (_DUCKDB, _LOAD_ALONE))
-    beside = f"DuckDB {seconds(theirs.seconds)}: {ours.seconds / theirs.seconds:.1f} times as long"
-    yield Row("loading 1 GB of CSV", ours, beside, "2 times", ours.seconds <= 2 * theirs.seconds)
-    yield Row("`ingest` of it, with the checks and daily values", afresh())
+    theirs, ours, start = (
+        median_of_three(partial(afresh, "-c", *words), by_time)
+        for words in [(_DUCKDB, path), (_LOAD_ALONE, path), (_LOAD_ALONE, small)]
+    )
+    yield Row(
+        "loading 1 GB of CSV",
+        f"{ours}; a file of one row takes {seconds(start.seconds)}",
+        f"DuckDB {seconds(theirs.seconds)}: {ours.seconds / theirs.seconds:.1f} times as long",
+        "2 times",
+        ours.seconds <= 2 * theirs.seconds,
+    )
+    yield Row("`ingest` of it, with the checks and daily values", afresh("-m", "aqcast", "ingest", path, "--home"))
     shutil.rmtree(home)
     path.unlink()

@@ -10,15 +10,14 @@ _QUARTER_HOUR = {"ms": 900 * 10**3, "us": 900 * 10**6, "ns": 900 * 10**9}
 
 
 def local_date(time: pl.Expr) -> pl.Expr:
-    return time.map_batches(partial(by_quarter_hour, read=lambda times: times.dt.date()), pl.Date)
+    return time.map_batches(partial(_by_quarter_hour, read=lambda times: times.dt.date()), pl.Date)
 
 
 def local_hour(time: pl.Expr) -> pl.Expr:
-    return time.map_batches(partial(by_quarter_hour, read=lambda times: times.dt.hour()), pl.Int8)
+    return time.map_batches(partial(_by_quarter_hour, read=lambda times: times.dt.hour()), pl.Int8)
 
 
-def by_quarter_hour(times: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """For what stays the same through each quarter of an hour."""
+def _by_quarter_hour(times: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series:
     if not isinstance(times.dtype, pl.Datetime) or not times.dtype.time_zone or not times.count():
         return read(times)
     step = _QUARTER_HOUR[times.dtype.time_unit]

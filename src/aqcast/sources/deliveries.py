@@ -155,12 +155,13 @@ def _check_keys(table: Table, kind: Kind, today: date) -> None:
     sheet, frame = table.sheet, table.frame
     if "station" in table.positions:
         sheet.refuse_first(frame["station"].is_null(), table.positions["station"], "is not a station")
-    dates = frame.select(local_date(pl.col(key)) for key in kind.keys[1:])
     for key in kind.keys[1:]:
-        stray = ~dates[key].is_between(EARLIEST, today + FURTHEST_AHEAD)
-        sheet.refuse_first(stray, table.positions[key], f"is before {EARLIEST.year} or over a year from now")
+        is_stray = ~local_date(pl.col(key)).is_between(EARLIEST, today + FURTHEST_AHEAD)
+        if frame.select(pl.min(key).append(pl.max(key))).select(is_stray.any()).item():
+            cause = f"is before {EARLIEST.year} or over a year from now"
+            sheet.refuse_first(frame.select(is_stray).to_series(), table.positions[key], cause)
     if kind is RUNS:
-        lead = dates["time"].to_physical() - dates["run_date"].to_physical()
+        lead = frame.select(local_date(pl.col("time")).to_physical() - pl.col("run_date").to_physical()).to_series()
         too_far = lead.abs() > LONGEST_RUN.days
         sheet.refuse_first(too_far, table.positions["time"], f"is over {LONGEST_RUN.days} days from its run's date")
         # A run may begin with days of spin-up, but one that ends before its own date has its columns swapped.

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from itertools import accumulate
 
 import polars as pl
 
-from aqcast.air.clock import by_quarter_hour, local_date
+from aqcast.air.clock import local_date
 from aqcast.air.variables import VARIABLES
 from aqcast.sources.networks import in_plain_layout
 from aqcast.sources.numbers import read_numbers, read_values
@@ -60,14 +59,7 @@ def read_plain_table(sheet: Sheet, zone: str, any_minute: bool = False) -> Table
     if when := _read_when(sheet, positions, zone, series, any_minute):
         sheet, labels, positions[labels.name] = when
         frame = frame.with_columns(labels)
-    return Table(sheet, _with_stand_ins(_evenly_chunked(frame), positions), positions, units)
-
-
-def _evenly_chunked(frame: pl.DataFrame) -> pl.DataFrame:
-    """polars copies a whole frame whose columns are cut into different chunks, while cutting one costs nothing."""
-    lengths = max((column.chunk_lengths() for column in frame), key=len, default=[])
-    cuts = list(zip(accumulate(lengths, initial=0), lengths, strict=False))
-    return pl.DataFrame([pl.concat([column.slice(*cut) for cut in cuts]) for column in frame])
+    return Table(sheet, _with_stand_ins(frame.rechunk(), positions), positions, units)
 
 
 def _match_header(sheet: Sheet) -> tuple[dict[str, int], dict[str, str | None]]:
@@ -158,7 +150,9 @@ def _read_when(
         times = min(times, counted_on, key=lambda moments: _clashes(moments, series))
     times = times.dt.convert_time_zone(zone)
     sheet.refuse_first(times.is_null(), blamed, f"names an hour that the clocks skip in {own_zone}")
-    off_the_hour = by_quarter_hour(times, lambda one: one.dt.minute() != 0) | (times.dt.epoch("s") % 900 != 0)
+    distinct = times.unique()
+    strays = distinct.filter((distinct.dt.minute() != 0) | (distinct.dt.second() != 0))
+    off_the_hour = times.is_in(strays.implode()) if len(strays) else pl.repeat(False, len(times), eager=True)
     if any_minute and off_the_hour.any():
         # A reading on the stroke of the hour is the last of the hour that ends then.
         ends_an_hour = ~off_the_hour & (source.hour_label == "end")

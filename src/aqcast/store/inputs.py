@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from aqcast.air.clock import local_date
@@ -78,7 +77,7 @@ def merge(database: Database, kind: Kind, rows: pl.DataFrame, path: Path, sha256
 def _collapse(rows: pl.DataFrame, kind: Kind) -> tuple[pl.DataFrame, pl.DataFrame]:
     """One row per key, holding each column's last value; and the values that this replaced."""
     # Most files repeat no key, which their sorted hashes show soonest.
-    hashes = np.sort(rows.select(kind.keys).hash_rows().to_numpy())
+    hashes = rows.select(kind.keys).hash_rows().sort()
     may_repeat = (hashes[1:] == hashes[:-1]).any()
     is_repeated = rows.select(kind.keys).is_duplicated() if may_repeat else pl.repeat(False, len(rows), eager=True)
     repeated = rows.filter(is_repeated)
