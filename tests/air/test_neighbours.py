@@ -25,3 +25,9 @@ def test_without_coordinates_the_city_decides():
         ("A", "B"),
         ("B", "A"),
     ]
+
+
+def test_a_large_city_without_coordinates_gives_each_station_the_first_five_others():
+    found = neighbours(station=[f"{number:05}" for number in range(20_000)], city=["X"] * 20_000)
+    assert len(found) == 5 * 20_000
+    assert found.filter(station="00002")["neighbour"].cast(int).to_list() == [0, 1, 3, 4, 5]

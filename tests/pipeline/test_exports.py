@@ -3,6 +3,10 @@ import io
 import polars as pl
 import pytest
 
+from aqcast.home import Home
+from aqcast.report.exports import write_table
+from aqcast.store import tables
+from aqcast.store.database import EVERYTHING
 from builders import hours, load
 
 NAMES = ["=1+1", "监测点A"]
@@ -54,3 +58,16 @@ def test_aqi_does_not_take_hours_for_days(aqcast, tmp_path):
     assert pl.read_csv(io.StringIO(aqcast("aqi", tmp_path / "a.csv", "--hourly").stdout)).select(
         "date", "aqi"
     ).rows() == [("2021-03-01", 150), ("2021-03-01", 200)]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet", ".json"])
+def test_a_long_table_written_in_parts_is_the_whole(loaded, tmp_path, monkeypatch, suffix):
+    def written(name):
+        parts = tables.read_in_parts(Home.at(loaded), "hourly", EVERYTHING, "")
+        path = tmp_path / f"{name}{suffix}"
+        assert write_table(parts, path) == 96
+        return pl.read_parquet(path).write_csv() if suffix == ".parquet" else path.read_bytes()
+
+    whole = written("whole")
+    monkeypatch.setattr(tables, "STATIONS_PER_PART", 1)
+    assert written("parts") == whole

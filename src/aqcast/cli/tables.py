@@ -1,6 +1,7 @@
 """The commands that print a table and need no Prefect server."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -34,28 +35,28 @@ def export(
     from aqcast.forecast.pairing import PRODUCT
     from aqcast.home import Home
     from aqcast.report.exports import check_format, write_csv, write_table
-    from aqcast.store.database import Span, open_database
+    from aqcast.store.database import Span
     from aqcast.store.files import replacing
     from aqcast.store.scores import read_scores
-    from aqcast.store.tables import FORMS, SCORES, read_table
+    from aqcast.store.tables import FORMS, SCORES, read_in_parts
 
     if out:
         check_format(out)
     site, span = Home.at(home), Span(stations or None, first, last)
     table = table.lower().replace("-", "_")
+    parts: Iterable[pl.DataFrame]
     if table == SCORES:
-        rows = read_scores(site, span, [method] if method else [])
+        parts = [read_scores(site, span, [method] if method else [])]
     elif table in FORMS:
-        rows = _filled_form(site, FORMS[table], span)
+        parts = [_filled_form(site, FORMS[table], span)]
     else:
-        with open_database(site) as database:
-            rows = read_table(database, table, span, method or PRODUCT)
+        parts = read_in_parts(site, table, span, method or PRODUCT)
     if out is None:
-        write_csv(rows, sys.stdout.buffer)
+        write_csv(parts, sys.stdout.buffer)
         return
     with replacing(out) as draft:
-        write_table(rows, draft)
-    print(f"Wrote {len(rows):,} rows to {out}", file=sys.stderr)
+        rows = write_table(parts, draft)
+    print(f"Wrote {rows:,} rows to {out}", file=sys.stderr)
 
 
 def _filled_form(site: "Home", table: str, span: "Span") -> "pl.DataFrame":
@@ -131,4 +132,4 @@ def aqi(
         require_hourly_index(standard)
     rows = read_concentrations(file, settings, hourly)
     indexed = settings.aqi_rules.hourly(rows) if hourly else settings.aqi_rules.daily(rows)
-    write_csv(indexed.drop(SECOND_PERIODS, strict=False), sys.stdout.buffer)
+    write_csv([indexed.drop(SECOND_PERIODS, strict=False)], sys.stdout.buffer)

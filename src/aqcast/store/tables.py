@@ -1,12 +1,15 @@
 """The tables that users can export, each in the order of its key."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
 
 from aqcast.errors import NoDataError, SettingsError
+from aqcast.home import Home
 from aqcast.store.amendments import AMENDABLE, final_rows
-from aqcast.store.database import Database, Span
+from aqcast.store.database import Database, Span, open_database
 
 
 class Exported(NamedTuple):
@@ -52,6 +55,8 @@ FORMS = {
 }
 # Computed when asked for, by `store.scores`.
 SCORES = "scores"
+STATIONS_PER_PART = 100
+_LONGEST = ("hourly", "hourly_forecasts", "contributions")
 
 
 def read_table(database: Database, name: str, span: Span, method: str) -> pl.DataFrame:
@@ -66,6 +71,21 @@ def read_table(database: Database, name: str, span: Span, method: str) -> pl.Dat
     equal = {"forecaster": method} if name.endswith("hindcasts") else {}
     rows = database.select(name, span, TABLES[name].dated_by, **equal)
     return rows.sort(place, *TABLES[name].order).select(place, pl.exclude(place, "forecaster"))
+
+
+def read_in_parts(home: Home, name: str, span: Span, method: str) -> Iterator[pl.DataFrame]:
+    """The longest tables come a few stations at a time, which keeps memory low and lets a run in between."""
+    spans = [span]
+    if name in _LONGEST:
+        with open_database(home) as database:
+            require_known(database, "station", span)
+            stations = sorted(set(span.stations or database.select("coverage")["station"]))
+        starts = range(0, len(stations), STATIONS_PER_PART)
+        spans = [replace(span, stations=stations[start : start + STATIONS_PER_PART]) for start in starts] or spans
+    for part in spans:
+        with open_database(home) as database:
+            rows = read_table(database, name, part, method)
+        yield rows
 
 
 def _amendments(database: Database, span: Span) -> pl.DataFrame:
