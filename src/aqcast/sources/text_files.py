@@ -31,6 +31,7 @@ _ENCODINGS = ["utf-8", "gb18030", "windows-1252"]
 _SEPARATORS = ",;\t|"
 _LONGEST_LINE = 120_000
 _TRAILING = b"\n \x1a"
+_BEFORE_A_BLANK_LINE = re.compile(rb"\n(?=\n)")
 _DECIMAL_COMMA = re.compile(rb'(?m)(^|;)\s*"?-?[\d.]+,\d+"?\s*(;|$)')
 
 
@@ -76,9 +77,11 @@ def _as_utf8(where: str, content: bytes, source: Source) -> bytes:
 
 
 def _read_even_rows(sheet: Sheet, table: bytes, start: int, separator: str) -> pl.DataFrame | None:
-    """The cells, if every line is one whole row. Variables are read as numbers at once where they are plain ones."""
+    """The cells, if every line is blank or one whole row. Variables are read as numbers at once where they are plain ones."""
     lines = _count(table, start, "\n") + (not table.endswith(b"\n"))
-    if start >= len(table) or _count(table, start, separator) != lines * (len(sheet.header) - 1):
+    per_row = len(sheet.header) - 1
+    lacking = lines * per_row - _count(table, start, separator)
+    if start >= len(table) or (lacking and lacking != per_row * len(_BEFORE_A_BLANK_LINE.findall(table, start - 1))):
         return None
     if table.find(b'"', start) >= 0 and table.find(f'{separator} "'.encode(), start) >= 0:
         return None
