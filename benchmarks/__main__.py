@@ -5,6 +5,7 @@ import os
 import platform
 import sys
 import tempfile
+import traceback
 from contextlib import ExitStack
 from importlib import import_module
 from importlib.metadata import version
@@ -27,6 +28,7 @@ def main() -> None:
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"no benchmark called {', '.join(sorted(unknown))}")
     telemetry.opt_out()
+    failed = []
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=options.folder)))
         os.environ["PREFECT_HOME"] = str(folder / "prefect")
@@ -39,8 +41,14 @@ def main() -> None:
         print("\n| work | aqcast | beside | target | met |\n|---|---|---|---|---|")
         for name in options.names or NAMES:
             print(f"Timing {name}", file=sys.stderr)
-            for row in import_module(f"benchmarks.{name}").measure(bench):
-                print(row, flush=True)
+            try:
+                for row in import_module(f"benchmarks.{name}").measure(bench):
+                    print(row, flush=True)
+            except Exception:  # the others are still worth their hour
+                traceback.print_exc()
+                failed.append(name)
+    if failed:
+        sys.exit(f"failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

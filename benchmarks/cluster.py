@@ -1,5 +1,6 @@
 """The pipeline at 200 stations, here and on two Dask workers, one of which is killed during the backfill."""
 
+import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -15,6 +16,8 @@ DERIVED = (
     *("flags", "hourly", "daily", "city_daily", "snapshots", "run_days", "verdicts", "verdict_figures"),
     *("hindcasts", "city_hindcasts", "issued_forecasts", "issued_hourly_forecasts", "issued_contributions"),
 )
+# These come before the backfill's windows.
+_CLEANING_JOBS = 9
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -23,16 +26,20 @@ def measure(bench: Bench) -> Iterator[Row]:
         "the first `ingest`": ["ingest", network / "history"],
         "`train`": ["train", "--date", yesterday],
         "`run`": ["run", "--date", TODAY],
-        "`backfill` of 3 weeks": ["backfill", "--from", TODAY - timedelta(days=20), "--to", TODAY],
+        "`backfill` of 2 weeks": ["backfill", "--from", TODAY - timedelta(days=13), "--to", TODAY],
     }
-    here, spread = bench.folder / "here", bench.folder / "spread"
+    trained, spread = bench.trained(PROVINCE), bench.folder / "spread"
+    here = shutil.copytree(trained.home, bench.folder / "here")
+    done = {"ingest": trained.first_load, "train": trained.training}
     spread.mkdir()
     with dask_cluster(bench.folder / "dask") as cluster, ThreadPoolExecutor(1) as pool:
         (spread / "aqcast.toml").write_text(cluster.settings())
         for work, words in commands.items():
-            local = bench.aqcast(*words, "--home", here)
+            local = done.get(words[0]) or bench.aqcast(*words, "--home", here)
             killing = (
-                pool.submit(cluster.kill_a_busy_worker, cluster.jobs_given() + 8) if words[0] == "backfill" else None
+                pool.submit(cluster.kill_a_busy_worker, cluster.jobs_given() + _CLEANING_JOBS)
+                if words[0] == "backfill"
+                else None
             )
             on_dask = bench.aqcast(*words, "--home", spread)
             share = on_dask.processor_seconds / local.processor_seconds

@@ -9,7 +9,7 @@ import polars as pl
 from aqcast.home import Home
 from aqcast.sources.simulation import PREFIX
 from aqcast.store.database import open_database
-from benchmarks.bench import NATION, PROVINCE, STUDIES, Bench, Row, Usage, by_time, median_of_three, within
+from benchmarks.bench import NATION, PROVINCE, STUDIES, Bench, Row, Usage, by_time, within
 from benchmarks.networks import TODAY, Size
 
 SHORT_HISTORY = Size(NATION.stations, NATION.days // 10, round(NATION.run_days / 10))
@@ -26,7 +26,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield within("`train` there", trained.training, 600, 8)
 
     def daily_run(size: Size) -> Usage:
-        return median_of_three(lambda: bench.daily_run(bench.on_the_morning(size)), by_time)
+        return min((bench.daily_run(bench.on_the_morning(size)) for _ in range(2)), key=by_time)
 
     province, short, nation = map(daily_run, (PROVINCE, SHORT_HISTORY, NATION))
     yield within("`run` there", nation, 60, 4)

@@ -10,7 +10,9 @@ from prefect import Task
 from prefect.futures import PrefectFuture, PrefectWrappedFuture
 from prefect.settings import get_current_settings
 
-from aqcast.errors import ClusterError
+from aqcast.errors import ClusterError, DiskFullError
+from aqcast.store.exchange import Tables, write_tables
+from aqcast.store.files import drafts_in
 
 CONNECT_SECONDS = 5
 # Long enough for a worker that died to be started again.
@@ -18,8 +20,8 @@ SECONDS_WITHOUT_WORKERS = 30
 
 
 class Cluster:
-    def __init__(self, scheduler: str, stack: ExitStack) -> None:
-        self._scheduler, self._has_failed = scheduler, False
+    def __init__(self, scheduler: str, shared: Path, stack: ExitStack) -> None:
+        self._scheduler, self._shared, self._has_failed = scheduler, shared, False
         try:
             from prefect_dask.task_runners import DaskTaskRunner
         except ModuleNotFoundError:
@@ -33,6 +35,12 @@ class Cluster:
             self.slots = self._count_slots()
         if not self.slots:
             raise ClusterError(f"{scheduler} has no workers")
+        with self._writing():
+            self._folder = stack.enter_context(drafts_in(shared))
+
+    def hand_over(self, inputs: Tables) -> Path:
+        with self._writing():
+            return write_tables(self._folder, inputs)
 
     def submit(self, task: Task[..., Path], parameters: dict[str, Any]) -> PrefectFuture[Path]:
         with self._explained():
@@ -51,10 +59,19 @@ class Cluster:
                     last_had_workers = time.monotonic()
                 elif time.monotonic() - last_had_workers > SECONDS_WITHOUT_WORKERS:
                     raise ClusterError("it has lost all its workers")
+            if on_dask.cancelled():
+                raise ClusterError("the connection to the scheduler was lost")
             return future.result()
 
     def _count_slots(self) -> int:
         return sum(self._runner.client.nthreads().values())
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, DiskFullError) as error:
+            raise ClusterError(f"cannot write to {self._shared}, the `folder` under [dask] ({error})") from error
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -62,4 +79,5 @@ class Cluster:
             yield
         except Exception as error:
             self._has_failed = True
-            raise ClusterError(f"{self._scheduler}: {error or type(error).__name__}") from error
+            cause = str(error) or type(error).__name__
+            raise ClusterError(cause if self._scheduler in cause else f"{self._scheduler}: {cause}") from error

@@ -20,6 +20,7 @@ from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from aqcast.errors import ClusterError
 from aqcast.home import Home
+from aqcast.report.tables import count
 from aqcast.store.exchange import Tables, read_tables, write_tables
 from aqcast.store.files import drafts_in
 from aqcast.tasks.cluster import Cluster
@@ -77,7 +78,7 @@ class Workers:
         """Each job's result, in order. Jobs are drawn only as workers come free."""
         started: deque[_Started] = deque()
         for job in jobs:
-            started.append(self._start(job.name, job.work, write_tables(self._folder, job.inputs)))
+            started.append(self._start(job.name, job.work, self._hand_over(job.inputs)))
             del job  # its frames are on disk now
             while len(started) > self._slots:
                 yield self._finish(started.popleft())
@@ -101,10 +102,20 @@ class Workers:
         if not (dask := self._home.settings.dask):
             return None
         try:
-            return Cluster(dask.scheduler, self._stack)
+            cluster = Cluster(dask.scheduler, self._home.path / dask.folder.expanduser(), self._stack)
         except ClusterError as error:
             self._warn(error)
             return None
+        say(f"Working on Dask, with {count(cluster.slots, 'thread')} at {dask.scheduler}")
+        return cluster
+
+    def _hand_over(self, inputs: Tables) -> Path:
+        if self._cluster:
+            try:
+                return self._cluster.hand_over(inputs)
+            except ClusterError as error:
+                self._give_up_the_cluster(error)
+        return write_tables(self._folder, inputs)
 
     def _start(self, name: str, work: Callable[..., Tables], folder: Path) -> _Started:
         task, cluster = _run_job.with_options(name=name, task_run_name=name), self._cluster

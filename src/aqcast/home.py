@@ -58,7 +58,7 @@ class Home:
     @property
     def exchange(self) -> Path:
         """Where jobs' inputs and results lie while they run."""
-        return self.path / (self.settings.dask.folder.expanduser() if self.settings.dask else "exchange")
+        return self.path / "exchange"
 
     @property
     def prefect(self) -> Path:

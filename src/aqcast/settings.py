@@ -1,5 +1,6 @@
 """What `aqcast.toml` can set. Every setting has a default."""
 
+import re
 import tomllib
 from datetime import time
 from pathlib import Path
@@ -30,6 +31,12 @@ def _known_standard(name: str) -> str:
     except SettingsError as error:
         raise ValueError(str(error)) from None
     return name
+
+
+def _with_port(address: str) -> str:
+    if not re.fullmatch(r"(\w+://)?[^\s/]+:\d+", address):
+        raise ValueError("give a host and a port, as in tcp://head:8786")
+    return address
 
 
 def _lowest_first(limits: Limits) -> Limits:
@@ -93,7 +100,7 @@ class OpenMeteo(_Section):
 
 
 class Dask(_Section):
-    scheduler: str = Field(pattern=r"^(\w+://)?[^\s/]+:\d+/?$")
+    scheduler: Annotated[str, AfterValidator(_with_port)]
     folder: Path = Path("exchange")
 
 

@@ -15,7 +15,9 @@ def work_in(folder: Path, work: Callable[..., Tables], wanted_release: str | Non
     if wanted_release and release() != wanted_release:
         raise ClusterError("a worker has other versions of aqcast or its libraries; install the same ones there")
     if not folder.is_dir():
-        raise ClusterError(f"a worker cannot see {folder.parents[1]}; set `folder` under [dask] to shared storage")
+        raise ClusterError(
+            f"a worker finds no inputs in {folder.parents[1]}: the flow has ended, or [dask]'s `folder` is not shared"
+        )
     # Jobs share the cores, and a result must not depend on how many there are.
     threadpool_limits(limits=1, user_api="blas")
     return write_tables(folder, work(**read_tables(folder)))

@@ -1,4 +1,3 @@
-import logging
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -18,7 +17,7 @@ from builders import TODAY, load, network, ordinary, stored
 @pytest.fixture
 def warnings(monkeypatch):
     said = []
-    monkeypatch.setattr(workers, "say", lambda message, level: said.append(message) if level > logging.INFO else None)
+    monkeypatch.setattr(workers, "say", lambda message, level=None: level and said.append(message))
     return said
 
 
@@ -71,7 +70,8 @@ def test_the_work_goes_on_here_when_dask_cannot_do_it(server, tmp_path, warnings
         with monkeypatch.context() as patch:
             patch.setattr(workers, "release", lambda: "another")
             assert "other versions" in cause_when("upgraded", dask.settings())
-        pool.submit(dask.kill_a_busy_worker)
+        assert "`folder` under [dask]" in cause_when("unmounted", dask.settings() + "folder = 'aqcast.toml/x'")
+        pool.submit(dask.kill_a_busy_worker, dask.jobs_given())
         assert "lost all its workers" in cause_when("abandoned", dask.settings())
         assert "has no workers" in cause_when("empty", dask.settings())
     assert dask.address in cause_when("gone", dask.settings())

@@ -77,7 +77,7 @@ def _as_utf8(where: str, content: bytes, source: Source) -> bytes:
 
 
 def _read_even_rows(sheet: Sheet, table: bytes, start: int, separator: str) -> pl.DataFrame | None:
-    """The cells, if every line is blank or one whole row. Variables are read as numbers at once where they are plain ones."""
+    """The cells, if every line is blank or one whole row. Variables that are plain numbers are read as such."""
     lines = _count(table, start, "\n") + (not table.endswith(b"\n"))
     per_row = len(sheet.header) - 1
     lacking = lines * per_row - _count(table, start, separator)

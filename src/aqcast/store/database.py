@@ -148,6 +148,7 @@ def _config() -> dict[str, Any]:
 
 def _create(home: Home) -> None:
     """Made as a draft, since DuckDB cannot open a file whose creation was cut short."""
+    home.inbox.mkdir(exist_ok=True)
     with replacing(home.database) as draft:
         duckdb.connect(draft, config=_config()).close()
 
