@@ -24,6 +24,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of {', '.join(NAMES)} [default: all]")
     parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared", help="the real data")
     parser.add_argument("--folder", type=Path, help="where to make the networks and homes, which take 20 GB")
+    parser.add_argument("--networks", type=Path, help="a folder that keeps the simulated networks for the next run")
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"no benchmark called {', '.join(sorted(unknown))}")
@@ -32,9 +33,15 @@ def main() -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=options.folder)))
         os.environ["PREFECT_HOME"] = str(folder / "prefect")
+        os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "CRITICAL"
         from benchmarks.bench import Bench, prefect_server
 
-        bench = Bench(folder, options.shared, stack.enter_context(prefect_server()))
+        bench = Bench(
+            folder,
+            (options.networks or folder).resolve(),
+            options.shared.resolve(),
+            stack.enter_context(prefect_server()),
+        )
         memory = psutil.virtual_memory().total / 1e9
         print(f"{os.cpu_count()} cores, {memory:.0f} GB, {platform.machine()}, Python {platform.python_version()}")
         print(", ".join(f"{name} {version(name)}" for name in LIBRARIES))

@@ -93,6 +93,7 @@ class Trained(NamedTuple):
 @dataclass
 class Bench:
     folder: Path
+    networks: Path
     shared: Path
     server: str
     _trained: dict[Size, Trained] = field(default_factory=dict)
@@ -115,7 +116,7 @@ class Bench:
         return self.python("-m", "aqcast", *words)
 
     def network(self, size: Size) -> Path:
-        if not (folder := self.folder / f"network-{size.stations}-{size.days}").exists():
+        if not (folder := self.networks / f"network-{size.stations}-{size.days}").exists():
             write_network(folder, size)
         return folder
 

@@ -16,7 +16,7 @@ SHORT_HISTORY = Size(NATION.stations, NATION.days // 10, round(NATION.run_days /
 # As many as the bulletin scores.
 EARLIER_ISSUES = 60
 ISSUED = ("forecasts", "city_forecasts", "hourly_forecasts", "contributions")
-STUDIED = 20
+STUDIED = 10
 
 
 def measure(bench: Bench) -> Iterator[Row]:

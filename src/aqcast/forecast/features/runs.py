@@ -22,7 +22,10 @@ def run_features(panels: Panels, pollutant: str, level: Array) -> Columns:
     yield "run_near", panels.nearby(run - usual)
     yield ("run_previous", first_known(to_log(panels.modelled(pollutant, previous=True), pollutant), run) - usual)
     yield "run_yesterday", _yesterday(run) - usual
-    yield "run_day_before", panels.nearby(_day_before_target(run) - usual)
+    day_before = panels.nearby(_day_before_target(run) - usual)
+    yield "run_day_before", day_before
+    # For the day just past a run's end, which its last day still says something about.
+    yield "run_last_day", np.where(np.isnan(run), day_before, np.float32("nan"))
     yield "run_season", season_mean(_yesterday(run)) - usual
     yield "run_bias", run - level
     for part in (*PARTS_OF_DAY, "latest"):

@@ -36,7 +36,7 @@ def inputs_for(pollutant: str, with_run: bool) -> Inputs:
         fading += [f"seen_{name}{form}" for name in SEEN_WEATHER for form in ("", "_change")]
         context += [f"seen_{name}_value" for name in ("humidity", "wind_speed", "wind_east", "wind_north")]
         fading += [f"{pollutant}_morning_gap", f"{pollutant}_latest_gap"]
-        return Inputs([*steady, "season_sine", "season_cosine"], fading, fading, context)
+        return Inputs([*steady, f"{pollutant}_run_last_day", "season_sine", "season_cosine"], fading, fading, context)
     steady += [f"{pollutant}_run{name}" for name in ("", "_previous", "_day_before", "_season", "_night", "_evening")]
     steady += [f"{other}_run_{part}" for other in POLLUTANTS for part in ("near", "afternoon")]
     steady += ["run_oxidant", *(f"run_{name}" for name in (*RUN_WEATHER, *DERIVED_WEATHER))]
