@@ -52,7 +52,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     error = float(np.exp(np.log(ratios).mean()))
     yield Row(
         f"one training, {PROVINCE}",
-        f"{seconds(our_seconds)}, {error:.2f} of its error",
+        f"{seconds(our_seconds)}, {error:.3f} of its error",
         f"mlforecast {seconds(rival_seconds)}: {rival_seconds / our_seconds:.1f}×",
         "2×, no higher error",
         rival_seconds >= 2 * our_seconds and error <= 1,

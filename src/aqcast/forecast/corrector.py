@@ -24,11 +24,11 @@ _LARGEST_Z = 5
 _FOLD_DAYS = 7
 # The readings' corrector has several times the rows, and does as well in half as many steps of twice the size.
 _ROUNDS = {True: 100, False: 50}
-_LEARNING = 6.0
+# The leaves of a tree, and the sum of all steps' learning rates. A large network has rows enough for more of both.
+_SMALL, _LARGE, _LARGE_FROM_ROWS = (12, 6.0), (31, 12.0), 50_000
 _TREES = {
     "objective": "huber",
     "alpha": 0.2,
-    "num_leaves": 12,
     "min_data_in_leaf": 20,
     "extra_trees": True,
     "feature_fraction": 0.3,
@@ -148,7 +148,8 @@ def fit_corrector(cases: pl.DataFrame, pollutant: str, with_run: bool) -> tuple[
         if grows_trees and len(target[own]):
             start = _LINE_SHARE * line
             rows = lightgbm.Dataset(features[own], target[own], init_score=start[own].round(6))
-            settings = _TREES | {"learning_rate": _LEARNING / rounds}
+            leaves, learning = _LARGE if len(target) >= _LARGE_FROM_ROWS else _SMALL
+            settings = _TREES | {"num_leaves": leaves, "learning_rate": learning / rounds}
             booster = lightgbm.train(settings, rows, rounds, keep_training_booster=True)
             trees.append(booster.model_to_string())
             if len(target[held_out]):
